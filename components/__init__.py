@@ -1,0 +1,1 @@
+"""The built-in components. `sublet.component` describes what one is."""

@@ -1,0 +1,26 @@
+"""The host's admission rules: one set of CEL, wrapped for the cluster's policy engine.
+
+The rules read a tenant's grants from its Namespace, so they do not grow with the tenants.
+"""
+
+from sublet.component import KEEP, Cluster, Files, resource
+
+from . import engines
+from .defaults import pod_defaults
+from .other_rules import CLAIMS, CONFIG_MAPS, OWNERS, SERVICES
+from .pod_rules import PODS
+
+POLICIES = (PODS, OWNERS, SERVICES, CLAIMS, CONFIG_MAPS)
+
+
+def platform(cluster: Cluster) -> Files:
+    engine = cluster.spec.policy_engine
+    files: Files = {"manifests/policies/pod-defaults.yaml": pod_defaults(cluster)}
+    wrap = {"native": engines.native, "kyverno": engines.kyverno, "gatekeeper": engines.gatekeeper_template}[engine]
+    files["manifests/policies/admission.yaml"] = [document for policy in POLICIES for document in wrap(policy)]
+    if engine == "gatekeeper":
+        files["manifests/constraints/admission.yaml"] = [engines.gatekeeper_constraint(each) for each in POLICIES]
+    if release := cluster.policy_release:
+        files[f"manifests/base/{engine}.yaml"] = resource("v1", "Namespace", release.namespace, annotations=KEEP)
+        files[f"values/{engine}.yaml"] = release.values(engines.VALUES[engine])
+    return files

@@ -1,0 +1,79 @@
+"""Thin wrappers that hand the same CEL to each engine. All fail closed."""
+
+from sublet.component import Document, resource
+from sublet.model import names
+from sublet.model.pod_defaults import ADMISSION
+
+from .policy import Policy
+
+TENANT_NAMESPACES = {"matchExpressions": [{"key": names.TENANT_LABEL, "operator": "Exists"}]}
+# Left on, Kyverno rewrites pod rules as text for Deployments and the like.
+NO_AUTOGEN = {"autogen": {"podControllers": {"controllers": []}}}
+
+VALUES: dict[str, Document] = {
+    "kyverno": {"admissionController": {"replicas": 2}},
+    "gatekeeper": {
+        "validatingWebhookFailurePolicy": "Fail",
+        # Failing closed everywhere would let an outage of Gatekeeper block its own recovery.
+        "validatingWebhookMatchConditions": [
+            {
+                "name": "tenant-namespaces",
+                "expression": "has(request.namespace) && request.namespace.matches('^(vcluster|tenant)-')",
+            }
+        ],
+        "disableMutation": True,
+    },
+}
+
+
+def _spec(policy: Policy) -> Document:
+    rules = [
+        {"apiGroups": [group], "apiVersions": ["v1"], "operations": ["CREATE", "UPDATE"], "resources": list(resources)}
+        for group, resources in policy.resources.items()
+    ]
+    match = {"namespaceSelector": TENANT_NAMESPACES, "resourceRules": rules}
+    return {"failurePolicy": "Fail", "matchConstraints": match, **policy.cel}
+
+
+def native(policy: Policy) -> list[Document]:
+    name, api = f"sublet-{policy.name}", f"{ADMISSION}/v1"
+    return [
+        resource(api, "ValidatingAdmissionPolicy", name, spec=_spec(policy)),
+        resource(api, "ValidatingAdmissionPolicyBinding", name, spec={"policyName": name, "validationActions": ["Deny"]}),
+    ]
+
+
+def kyverno(policy: Policy) -> list[Document]:
+    # A background scan would judge each running pod as if it were being created.
+    settings = {"validationActions": ["Deny"], "evaluation": {"background": {"enabled": False}}, **NO_AUTOGEN}
+    return [resource("policies.kyverno.io/v1", "ValidatingPolicy", f"sublet-{policy.name}", spec=settings | _spec(policy))]
+
+
+def _kind(policy: Policy) -> str:
+    return "Sublet" + policy.name.title().replace("-", "")
+
+
+def gatekeeper_template(policy: Policy) -> list[Document]:
+    code = {"engine": "K8sNativeValidation", "source": {"failurePolicy": "Fail", **policy.cel}}
+    spec = {
+        "crd": {"spec": {"names": {"kind": _kind(policy)}}},
+        "targets": [{"target": "admission.k8s.gatekeeper.sh", "code": [code]}],
+    }
+    return [resource("templates.gatekeeper.sh/v1", "ConstraintTemplate", _kind(policy).lower(), spec=spec)]
+
+
+def gatekeeper_constraint(policy: Policy) -> Document:
+    kinds = [{"apiGroups": [group], "kinds": sorted(set(each.values()))} for group, each in policy.resources.items()]
+    # Not the audit, which would judge each running pod as if it were being created.
+    points = [{"name": name} for name in ("validation.gatekeeper.sh", "vap.k8s.io", "gator.gatekeeper.sh")]
+    return resource(
+        "constraints.gatekeeper.sh/v1beta1",
+        _kind(policy),
+        f"sublet-{policy.name}",
+        annotations={"argocd.argoproj.io/sync-options": "SkipDryRunOnMissingResource=true"},
+        spec={
+            "enforcementAction": "scoped",
+            "scopedEnforcementActions": [{"action": "deny", "enforcementPoints": points}],
+            "match": {"scope": "Namespaced", "kinds": kinds, "namespaceSelector": TENANT_NAMESPACES},
+        },
+    )

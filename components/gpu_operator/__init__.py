@@ -1,0 +1,78 @@
+"""NVIDIA's GPU Operator: MIG layouts and sharing configs, chosen by each node's labels.
+
+The ConfigMaps are ours and the values only name them, so that a change of layout or of replicas needs
+no Helm upgrade. That matters where somebody else installed the operator.
+"""
+
+from sublet.component import KEEP, Cluster, Document, Embedded, Files, resource
+from sublet.model import names
+from sublet.model.pool import Pool
+
+_PLUGIN_CONFIG, _MIG_CONFIG = "sublet-device-plugin", "sublet-mig-layouts"
+
+
+def platform(cluster: Cluster) -> Files:
+    namespace = cluster.gpu_operator.namespace
+    objects = [
+        resource("v1", "ConfigMap", _PLUGIN_CONFIG, namespace, annotations=KEEP, data=plugin_configs(cluster)),
+        resource("v1", "ConfigMap", _MIG_CONFIG, namespace, annotations=KEEP, data=mig_layouts(cluster)),
+    ]
+    if cluster.installs_gpu_operator and namespace != "kube-system":
+        privileged = {"pod-security.kubernetes.io/enforce": "privileged"}
+        objects.insert(0, resource("v1", "Namespace", namespace, labels=privileged, annotations=KEEP))
+    return {
+        "manifests/base/gpu-operator.yaml": objects,
+        "values/gpu-operator.yaml": cluster.gpu_operator.values(values(cluster)),
+    }
+
+
+def values(cluster: Cluster) -> Document:
+    result: Document = {
+        # The plugin refuses MPS under `mixed`. An empty strategy leaves the choice to each node's config.
+        "mig": {"strategy": "" if "mps" in cluster.modes else "mixed"},
+        "devicePlugin": {"config": {"name": _PLUGIN_CONFIG, "default": "whole"}},
+        "migManager": {"config": {"name": _MIG_CONFIG, "default": "all-disabled"}},
+    }
+    # Fractions depend on the variable, and so does an installation that we do not know to use CDI.
+    if cluster.installs_gpu_operator and "fractions" not in cluster.modes:
+        refuse = {"name": "ACCEPT_NVIDIA_VISIBLE_DEVICES_ENVVAR_WHEN_UNPRIVILEGED", "value": "false"}
+        result["toolkit"] = {"env": [refuse]}
+    if cluster.monitoring:
+        result["dcgmExporter"] = {
+            # Otherwise all use of a shared GPU is credited to one of its pods.
+            "env": [{"name": "KUBERNETES_VIRTUAL_GPUS", "value": "true"}],
+            # Otherwise Prometheus overwrites a series' namespace with the exporter's own.
+            "serviceMonitor": {"enabled": True, "honorLabels": True, "additionalLabels": cluster.monitoring.labels},
+        }
+    return result
+
+
+def plugin_configs(cluster: Cluster) -> Document:
+    configs = {"whole": Embedded({"version": "v1", "flags": {"migStrategy": "none"}})}
+    return configs | {pool.plugin_config: Embedded(_plugin_config(pool)) for pool in cluster.gpu_pools}
+
+
+def _plugin_config(pool: Pool) -> Document:
+    config: Document = {"version": "v1", "flags": {"migStrategy": "mixed" if pool.mode == "mig" else "none"}}
+    if replicas := pool.spec.sharing.replicas:
+        # Shares keep the resource's name: KAI does not count a renamed one.
+        config["sharing"] = {
+            "mps" if pool.mode == "mps" else "timeSlicing": {
+                "renameByDefault": False,
+                "failRequestsGreaterThanOne": True,
+                "resources": [{"name": names.GPU, "replicas": replicas}],
+            }
+        }
+    return config
+
+
+def mig_layouts(cluster: Cluster) -> Document:
+    configs: Document = {"all-disabled": [{"devices": "all", "mig-enabled": False}]}
+    for pool in cluster.gpu_pools:
+        if pool.mode == "mig":
+            uniform = all(layout == pool.layouts[0] for layout in pool.layouts)
+            configs[pool.mig_config] = [
+                {"devices": "all" if uniform else [index], "mig-enabled": True, "mig-devices": layout}
+                for index, layout in enumerate(pool.layouts[:1] if uniform else pool.layouts)
+            ]
+    return {"config.yaml": Embedded({"version": "v1", "mig-configs": configs})}

@@ -1,0 +1,45 @@
+"""What NetworkPolicy cannot say on Cilium, where an `ipBlock` matches neither nodes nor the API server."""
+
+from collections.abc import Iterable
+
+from sublet.component import KEEP, Document, Tenant, owned, resource
+from sublet.model import names
+from sublet.model.network import METADATA
+
+from . import pods
+
+_OUTSIDE = ["world", "host", "remote-node"]
+
+
+def deny_metadata() -> Document:
+    """An `except` only withholds an allow. A deny also beats any policy that is added later."""
+    in_a_tenant = {"key": f"k8s:io.cilium.k8s.namespace.labels.{names.TENANT_LABEL}", "operator": "Exists"}
+    spec = {
+        "endpointSelector": {"matchExpressions": [in_a_tenant]},
+        "enableDefaultDeny": {"ingress": False, "egress": False},
+        "egressDeny": [{"toCIDR": [str(address) for address in METADATA]}],
+    }
+    return resource("cilium.io/v2", "CiliumClusterwideNetworkPolicy", "sublet-deny-metadata", annotations=KEEP, spec=spec)
+
+
+def _ports(ports: Iterable[int], protocol: str = "TCP") -> list[Document]:
+    return [{"ports": [{"port": str(port), "protocol": protocol} for port in ports]}]
+
+
+def for_tenant(tenant: Tenant) -> list[Document]:
+    def policy(name: str, selector: Document, keep: bool = False, **rules: list[Document]) -> Document:
+        spec = {"endpointSelector": selector, **rules}
+        return owned(tenant, "cilium.io/v2", "CiliumNetworkPolicy", name, tenant.namespace, keep=keep, spec=spec)
+
+    policies = []
+    if tenant.has_vcluster:
+        rules = {"egress": [{"toEntities": ["kube-apiserver"], "toPorts": _ports(tenant.cluster.network.api_ports)}]}
+        if tenant.needs_load_balancer:
+            rules["ingress"] = [{"fromEntities": _OUTSIDE, "toPorts": _ports([pods.API_PORT])}]
+        policies.append(policy("host-api", pods.control_plane(tenant), True, **rules))
+    if tenant.cluster.network.dns:
+        policies.append(policy("node-dns", {}, egress=[{"toEntities": ["host"], "toPorts": _ports([53], "ANY")}]))
+    if (ports := tenant.spec.network.public_ports) and not tenant.retired:
+        ingress = [{"fromEntities": _OUTSIDE, "toPorts": _ports(ports)}]
+        policies.append(policy("public-ports", pods.workloads_but_dns(tenant), ingress=ingress))
+    return policies

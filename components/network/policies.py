@@ -1,0 +1,115 @@
+"""Plain NetworkPolicies. The set is fixed and only their rules vary, so revoking never depends on pruning."""
+
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from sublet.component import Document, Tenant, owned
+from sublet.model import names
+from sublet.model.cluster_spec import Oidc
+from sublet.model.network import Network
+
+from . import pods
+
+_ANY_TENANT = {"namespaceSelector": {"matchExpressions": [{"key": names.TENANT_LABEL, "operator": "Exists"}]}}
+
+
+def _rule(side: str, peers: list[Document], ports: Iterable[int] = (), protocol: str = "TCP") -> Document:
+    numbered = [{"protocol": protocol, "port": port} for port in ports]
+    return {side: peers, "ports": numbered} if numbered else {side: peers}
+
+
+def _blocks(ranges: Iterable[object]) -> list[Document]:
+    return [{"ipBlock": {"cidr": str(each)}} for each in ranges]
+
+
+def _namespace(name: str) -> Document:
+    return {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": name}}}
+
+
+def _internet(network: Network) -> list[Document]:
+    return [{"ipBlock": {"cidr": whole, "except": closed}} for whole, closed in network.internet.items()]
+
+
+def _all_but_pods(network: Network) -> list[Document]:
+    """A load balancer's traffic arrives from the client's address or from a node's."""
+    blocks = []
+    for whole, version in (("0.0.0.0/0", 4), ("::/0", 6)):
+        closed = [str(each) for each in network.pods if each.version == version]
+        blocks.append({"ipBlock": {"cidr": whole, "except": closed} if closed else {"cidr": whole}})
+    return blocks
+
+
+def _host_dns(network: Network) -> Document:
+    ports = [{"protocol": "UDP", "port": 53}, {"protocol": "TCP", "port": 53}]
+    return {"to": [_namespace("kube-system"), *_blocks(network.dns)], "ports": ports}
+
+
+def _policy(tenant: Tenant, name: str, selector: Document, ingress: list[Document], egress: list[Document]) -> Document:
+    spec = {"podSelector": selector, "policyTypes": ["Ingress", "Egress"]}
+    if not tenant.retired:
+        spec |= {key: rules for key, rules in (("ingress", ingress), ("egress", egress)) if rules}
+    return owned(tenant, "networking.k8s.io/v1", "NetworkPolicy", name, tenant.namespace, spec=spec)
+
+
+def for_tenant(tenant: Tenant) -> list[Document]:
+    policies = [_policy(tenant, "default-deny", {}, [], []), _workloads(tenant), _visitors(tenant)]
+    if tenant.has_vcluster:
+        policies.append(_control_plane(tenant))
+        if tenant.spec.control_plane.store == "etcd":
+            policies.append(_etcd(tenant))
+    return policies
+
+
+def _workloads(tenant: Tenant) -> Document:
+    network = tenant.cluster.network
+    own = [{"podSelector": pods.workloads(tenant)}]
+    if tenant.has_vcluster:
+        own.append({"podSelector": pods.control_plane(tenant)})  # webhooks and aggregated APIs
+    egress = [_rule("to", [_ANY_TENANT]), _host_dns(network)]
+    if tenant.tier.internet:
+        egress.append(_rule("to", _internet(network)))
+    for entry in tenant.spec.network.egress:
+        egress.append(_rule("to", _blocks([entry.cidr]), entry.ports, entry.protocol))
+    return _policy(tenant, "workloads", pods.workloads(tenant), [_rule("from", own)], egress)
+
+
+def _visitors(tenant: Tenant) -> Document:
+    """Selects by namespace, since another tenant's pod labels are its own to choose."""
+    wishes = tenant.spec.network
+    ingress = [
+        _rule("from", [{"namespaceSelector": {"matchLabels": {names.TENANT_LABEL: entry.tenant}}}], entry.ports)
+        for entry in wishes.allow_from
+    ]
+    if wishes.public_ports:
+        ingress.append(_rule("from", _all_but_pods(tenant.cluster.network), wishes.public_ports))
+    return _policy(tenant, "visitors", pods.workloads_but_dns(tenant), ingress, [])
+
+
+def _control_plane(tenant: Tenant) -> Document:
+    network, access = tenant.cluster.network, tenant.cluster.spec.access
+    clients = [{"podSelector": {}}]
+    egress = [
+        _rule("to", [{"podSelector": {}}]),
+        _rule("to", _blocks(network.api_addresses), network.api_ports),
+        _host_dns(network),
+    ]
+    if access:
+        clients.append(_namespace(access.namespace))
+        egress.append(_issuer(access.oidc, network))
+    if tenant.needs_load_balancer:
+        clients += _all_but_pods(network)
+    if tenant.private_nodes:
+        egress.append(_rule("to", [*_internet(network), _namespace("vcluster-platform")], (443, 10443)))
+    ingress = [_rule("from", clients, [pods.API_PORT])]
+    return _policy(tenant, "control-plane", pods.control_plane(tenant), ingress, egress)
+
+
+def _issuer(oidc: Oidc, network: Network) -> Document:
+    return _rule("to", _blocks(oidc.addresses) or _internet(network), [urlsplit(oidc.issuer).port or 443])
+
+
+def _etcd(tenant: Tenant) -> Document:
+    members = {"podSelector": pods.etcd(tenant)}
+    ingress = [_rule("from", [members, {"podSelector": pods.control_plane(tenant)}], pods.ETCD_PORTS)]
+    egress = [_rule("to", [members], pods.ETCD_PORTS), _host_dns(tenant.cluster.network)]
+    return _policy(tenant, "etcd", pods.etcd(tenant), ingress, egress)

@@ -1,0 +1,39 @@
+"""A tenant's place on the host: its namespace, quota, and who may enter."""
+
+from sublet.component import KEEP, Cluster, Document, Files, Tenant, owned, resource
+from sublet.model import names
+
+from .quota import limit_range, resource_quota
+from .rbac import access
+from .retirement import stop_workloads
+
+
+def platform(cluster: Cluster) -> Files:
+    labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+    system = resource("v1", "Namespace", names.SYSTEM_NAMESPACE, labels=labels, annotations=KEEP)
+    return {"manifests/base/sublet.yaml": system}
+
+
+def tenant(tenant: Tenant) -> Files:
+    return {
+        "manifests/namespace.yaml": [namespace(tenant), resource_quota(tenant), limit_range(tenant)],
+        "manifests/rbac.yaml": access(tenant),
+        "manifests/retirement.yaml": stop_workloads(tenant) if tenant.retired else [],
+    }
+
+
+def namespace(tenant: Tenant) -> Document:
+    about = {"sublet/description": tenant.spec.description, "sublet/cost-center": tenant.spec.cost_center}
+    return owned(
+        tenant,
+        "v1",
+        "Namespace",
+        tenant.namespace,
+        labels={
+            names.STATE_LABEL: tenant.spec.state,
+            names.ISOLATION_LABEL: tenant.tier.isolation,
+            "pod-security.kubernetes.io/enforce": tenant.tier.pod_security,
+            "pod-security.kubernetes.io/warn": tenant.tier.pod_security,
+        },
+        annotations={**{key: text for key, text in about.items() if text}, **tenant.admission_facts},
+    )

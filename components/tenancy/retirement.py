@@ -1,0 +1,37 @@
+"""Stops a retired tenant's pods. No object can: a quota evicts nothing, and synced pods outlive their vCluster."""
+
+from sublet.component import Document, Tenant, owned
+from sublet.model import names
+
+from .rbac import role_and_binding
+
+# A Job's pod cannot be edited, so a change must replace it.
+_REPLACE = {
+    "kustomize.toolkit.fluxcd.io/force": "enabled",
+    "argocd.argoproj.io/sync-options": "Force=true,Replace=true",
+    "argocd.argoproj.io/sync-wave": "1",
+}
+
+
+def stop_workloads(tenant: Tenant) -> list[Document]:
+    """The Job runs outside the tenant's namespace, where admission and the quota now refuse every pod."""
+    name, home = f"retire-{tenant.name}", names.SYSTEM_NAMESPACE
+    rules = [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get", "list", "watch", "delete"]}]
+    container = {
+        "name": "kubectl",
+        "image": f"registry.k8s.io/kubectl:v{tenant.cluster.spec.kubernetes}.0",
+        "args": ["delete", "pods", "--all", f"--namespace={tenant.namespace}", "--wait=false"],
+        "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}},
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+    }
+    pod = {
+        "serviceAccountName": name,
+        "restartPolicy": "OnFailure",
+        "securityContext": {"runAsNonRoot": True, "runAsUser": 65532, "seccompProfile": {"type": "RuntimeDefault"}},
+        "containers": [container],
+    }
+    return [
+        owned(tenant, "v1", "ServiceAccount", name, home),
+        *role_and_binding(tenant, "sublet-retire", rules, [{"kind": "ServiceAccount", "name": name, "namespace": home}]),
+        owned(tenant, "batch/v1", "Job", name, home, annotations=_REPLACE, spec={"template": {"spec": pod}}),
+    ]

@@ -1,0 +1,71 @@
+"""Helm values for a tenant's vCluster, and the kubeconfig that reaches it."""
+
+from sublet.component import Document, Embedded, Files, Tenant
+
+from . import access, inside
+from .control_plane import control_plane
+
+
+def tenant(tenant: Tenant) -> Files:
+    if not tenant.has_vcluster:
+        return {}
+    files: Files = {"values/vcluster.yaml": tenant.release.values(values(tenant))}
+    if tenant.cluster.spec.access and not tenant.retired:
+        files["kubeconfig"] = access.kubeconfig(tenant, tenant.cluster.spec.access.oidc)
+    return files
+
+
+def values(tenant: Tenant) -> Document:
+    result: Document = {
+        "controlPlane": control_plane(tenant),
+        "experimental": {"deploy": {"vcluster": {"manifests": Embedded(inside.manifests(tenant))}}},
+        "telemetry": {"enabled": False},
+    }
+    if tenant.host:
+        result["exportKubeConfig"] = {"server": f"https://{tenant.host}"}
+    if tenant.private_nodes:
+        return result | {"privateNodes": {"enabled": True}}
+
+    # Otherwise the vCluster's Service owns the tenant's volumes, and takes them with it.
+    result["experimental"]["syncSettings"] = {"setOwner": False}
+    return result | {
+        "sync": sync(tenant),
+        "policies": {"podSecurityStandard": tenant.tier.pod_security},
+        "networking": {
+            "advanced": {
+                # CoreDNS would otherwise ask the node's resolver, which the network policies close.
+                "fallbackHostCluster": True,
+                # These would give the syncer `nodes/proxy` on every node.
+                "proxyKubelets": {"byHostname": False, "byIP": False},
+            }
+        },
+        # The syncer waits for ever at start-up unless it can watch these, even when it syncs none.
+        "rbac": {"role": {"extraRules": [_READ_ENDPOINT_SLICES]}},
+    }
+
+
+_READ_ENDPOINT_SLICES = {
+    "apiGroups": ["discovery.k8s.io"],
+    "resources": ["endpointslices"],
+    "verbs": ["get", "list", "watch"],
+}
+
+
+def sync(tenant: Tenant) -> Document:
+    pods: Document = {"useSecretsForSATokens": True}
+    if tenant.tier.isolation == "vnode":
+        pods["runtimeClassName"] = "vnode"
+    # Without `all`, a vCluster shows only the nodes that run its pods.
+    selector = {"all": tenant.tier.trust == "trusted"}
+    return {
+        "toHost": {
+            "pods": pods,
+            "endpoints": {"enabled": False},
+            "endpointSlices": {"enabled": False},
+            "networkPolicies": {"enabled": False},
+        },
+        "fromHost": {
+            "nodes": {"enabled": True, "clearImageStatus": True, "selector": selector},
+            "storageClasses": {"enabled": True},
+        },
+    }

@@ -1,0 +1,1 @@
+"""Sublet: a GitOps compiler for shared GPU clusters."""

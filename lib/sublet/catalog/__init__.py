@@ -1,0 +1,45 @@
+"""Reads the data files beside it: GPUs, Scaleway's node types, Kapsule's limits and the chart pins."""
+
+import csv
+import tomllib
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+
+from sublet.model.hardware import Catalog, Chart, GpuModel, Listing, Node, Support
+
+
+def _read(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _gpus() -> dict[str, GpuModel]:
+    data = tomllib.loads(_read("gpus.toml"))
+    aliases = data.pop("aliases")
+    models = {name: GpuModel.model_validate(model) for name, model in data.items()}
+    return models | {alias: models[name] for alias, name in aliases.items()}
+
+
+def _node_types() -> dict[str, tuple[Listing, ...]]:
+    types: dict[str, tuple[Listing, ...]] = {}
+    for row in csv.DictReader(_read("scaleway-node-types.csv").splitlines()):
+        size = {"cpu": row["cpu"], "memory": row["memory_gib"] + "Gi"}
+        node = Node.model_validate({**size, "gpu": row["gpu"] or None, "gpus": row["gpus"]})
+        price, priced_on = Decimal(row["eur_per_hour"]), date.fromisoformat(row["price_date"])
+        listing = Listing(node, tuple(row["zones"].split()), price, priced_on)
+        types[row["type"]] = (*types.get(row["type"], ()), listing)
+    return types
+
+
+@cache
+def built_in() -> Catalog:
+    kapsule, pins = tomllib.loads(_read("kapsule.toml")), tomllib.loads(_read("charts.toml"))
+    return Catalog(
+        gpus=_gpus(),
+        node_types=_node_types(),
+        kapsule_max_nodes=kapsule["max_nodes"],
+        kapsule_versions={minor: Support(**dates) for minor, dates in kapsule["versions"].items()},
+        gpu_operator_kubernetes=tuple(pins["gpu_operator_kubernetes"]),
+        charts={key: Chart(**chart) for key, chart in pins["charts"].items()},
+    )

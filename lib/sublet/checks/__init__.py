@@ -1,0 +1,24 @@
+"""Checks over a whole cluster. Each is a pure function from the model to findings."""
+
+from datetime import date
+
+from sublet.checks import capacity, control_planes, hardware, mig, naming, network, references, tiers, versions
+from sublet.findings import Finding
+from sublet.model.cluster import Cluster
+
+
+def run(cluster: Cluster, today: date) -> list[Finding]:
+    findings = [
+        *naming.check(cluster),
+        *hardware.check(cluster),
+        *versions.check(cluster, today),
+        *network.check(cluster),
+        *tiers.check(cluster),
+    ]
+    layouts = list(mig.check_layouts(cluster))
+    # A pool whose layout is wrong has no meaningful capacity; what follows from that is noise.
+    sound = not layouts
+    findings += [*layouts, *references.check(cluster, profiles_known=sound), *control_planes.check(cluster)]
+    if sound:
+        findings += [*capacity.check(cluster), *mig.check_sharing(cluster)]
+    return findings

@@ -1,0 +1,116 @@
+"""Guarantees fit the always-on nodes and their department; limits can be reached."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from math import ceil
+
+from sublet.findings import Finding, Place, listing
+from sublet.model.cluster import Cluster
+from sublet.model.ledger import Account, ledger, mig_proposal
+from sublet.model.mig_plan import add_nodes
+from sublet.model.pool import Grant
+from sublet.model.quantity import GI, bytes_text, cpu_text, plain
+from sublet.model.tenant import Tenant
+
+# Below this for each physical GPU, not even a data loader runs.
+_CPU_PER_GPU, _MEMORY_PER_GPU = 2, 4 * GI
+
+
+def check(cluster: Cluster) -> Iterator[Finding]:
+    accounts = ledger(cluster)
+    for account in accounts.values():
+        if account.free < 0:
+            yield _oversold(cluster, account, accounts)
+        yield from _departments(cluster, account)
+        yield from _limits(cluster, account)
+    for tenant in cluster.live_tenants:
+        yield from _quota_feeds_gpus(tenant)
+
+
+def _holders(grants: dict[str, Grant]) -> list[tuple[str, Decimal]]:
+    """The largest first: it is the one whose lowering is surest to be enough."""
+    held = [(name, grant.guaranteed) for name, grant in grants.items() if grant.guaranteed]
+    return sorted(held, key=lambda holder: -holder[1])
+
+
+def _lowering(account: Account, holder: str, held: Decimal, excess: Decimal) -> str:
+    if held < excess:
+        return f"lower the guarantees by {account.offer.amount(excess)}"
+    left = held - excess
+    return (
+        f"lower the guarantees by {plain(excess)} "
+        f"({account.offer.amount(left)} {'is' if left == 1 else 'are'} free for {holder})"
+    )
+
+
+def _oversold(cluster: Cluster, account: Account, accounts: dict[str, Account]) -> Finding:
+    offer, pool = account.offer, account.offer.pool
+    tenants = _holders(account.members.get(None, {}))
+    departments = [
+        (f"department {name} ({listing(account.members.get(name, ())) or 'no members'})", held)
+        for name, held in _holders(account.departments)
+    ]
+    holders = tenants + departments
+    message = (
+        f"{offer.key} is oversold: {offer.amount(account.guaranteed)} guaranteed, {offer.total} always on; "
+        f"held by {listing((f'{name}: {plain(held)}' for name, held in holders), 20)}"
+    )
+    growth = mig_proposal(pool, accounts) or add_nodes(pool, account.missing_nodes)
+    fix = f"{_lowering(account, *holders[0], -account.free)}, or {growth}"
+    place = cluster.tenants[tenants[0][0]].place.at("gpu", offer.key) if tenants else None
+    return Finding("oversold", place or cluster.place.at("pools", pool.name, "nodes"), message, fix)
+
+
+def _departments(cluster: Cluster, account: Account) -> Iterator[Finding]:
+    offer = account.offer
+    for department, members in account.members.items():
+        if department is None or (excess := account.drawn(department) - account.allotted(department)) <= 0:
+            continue
+        holders = _holders(members)
+        message = (
+            f"department {department} is guaranteed {offer.amount(account.allotted(department))} of {offer.key}, "
+            f"and its members {plain(account.drawn(department))}: "
+            f"{listing((f'{name}: {plain(held)}' for name, held in holders), 20)}"
+        )
+        fix = f"{_lowering(account, *holders[0], excess)}, or raise {department}'s to {plain(account.drawn(department))}"
+        if excess > account.free:
+            fix += f" and {add_nodes(offer.pool, ceil((excess - account.free) / offer.per_node))}"
+        yield Finding("department-oversold", cluster.tenants[holders[0][0]].place.at("gpu", offer.key), message, fix)
+
+
+def _limits(cluster: Cluster, account: Account) -> Iterator[Finding]:
+    offer = account.offer
+
+    def unreachable(owner: Place, name: str, grant: Grant, most: Decimal | int, bound: str, fix: str) -> Finding:
+        message = f"{name}'s limit of {offer.amount(grant.limit)} on {offer.key} is above {bound}"
+        place = owner.at("gpu", offer.key, "limit")
+        return Finding("unreachable-limit", place, message, f"lower it to {plain(most)}, or {fix}")
+
+    def beyond_pool(owner: Place, name: str, grant: Grant) -> Finding:
+        fix = f"set the pool's `max_nodes` to {ceil(grant.limit / offer.per_node)}"
+        return unreachable(owner, name, grant, offer.maximum, f"the {offer.maximum} that the pool can grow to", fix)
+
+    for name, grant in account.departments.items():
+        if grant.limit > max(offer.maximum, grant.guaranteed):
+            yield beyond_pool(cluster.place.at("departments", name), name, grant)
+    for department, members in account.members.items():
+        cap = account.departments.get(department or "")
+        for name, grant in members.items():
+            if grant.limit > max(offer.maximum, grant.guaranteed):
+                yield beyond_pool(cluster.tenants[name].place, name, grant)
+            elif cap and grant.limit > max(cap.limit, grant.guaranteed):
+                bound, fix = f"department {department}'s {plain(cap.limit)}", "raise the department's"
+                yield unreachable(cluster.tenants[name].place, name, grant, cap.limit, bound, fix)
+
+
+def _quota_feeds_gpus(tenant: Tenant) -> Iterator[Finding]:
+    gpus = sum(float(grant.guaranteed) * float(grant.offer.gpu_share) for grant in tenant.grants.values())
+    quota = tenant.spec.quota
+    cpu, memory = round(gpus * _CPU_PER_GPU, 6), round(gpus * _MEMORY_PER_GPU)
+    for key, short, has, wanted in (
+        ("cpu", quota.cpu < cpu, cpu_text(quota.cpu), str(ceil(cpu))),
+        ("memory", quota.memory < memory, bytes_text(quota.memory), f"{ceil(memory / GI)}Gi"),
+    ):
+        if short:
+            message = f"{tenant.name}'s {key} quota of {has} cannot feed the {gpus:.4g} GPUs that it is guaranteed"
+            yield Finding("quota-starves-gpus", tenant.place.at("quota", key), message, f"raise it to {wanted}")

@@ -1,0 +1,64 @@
+"""Control planes fit the nodes that they run on."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from math import ceil
+
+from sublet.findings import Finding, listing
+from sublet.model.cluster import Cluster
+from sublet.model.mig_plan import add_nodes
+from sublet.model.pool import Pool
+from sublet.model.quantity import GI, bytes_text, cpu_text
+from sublet.model.tenant import Tenant
+
+# What the kubelet and the DaemonSets leave of a node, as an allowance.
+_CPU_RESERVED, _MEMORY_RESERVED, _PODS = Decimal("0.5"), GI, 100
+
+
+def check(cluster: Cluster) -> Iterator[Finding]:
+    if len(cluster.pools) < len(cluster.spec.pools):
+        return
+    homes: dict[tuple[Pool, ...], list[Tenant]] = {}
+    for tenant in cluster.live_tenants:
+        if tenant.has_vcluster and tenant.home_pools:
+            homes.setdefault(tuple(tenant.home_pools), []).append(tenant)
+    for pools, tenants in homes.items():
+        yield from _together(cluster, pools, tenants)
+        yield from _each(pools, tenants)
+
+
+def _room(pool: Pool) -> tuple[Decimal, Decimal, Decimal]:
+    cpu, memory = pool.node.cpu - _CPU_RESERVED, Decimal(pool.node.memory - _MEMORY_RESERVED)
+    return max(cpu, Decimal("0.001")), max(memory, Decimal(1)), Decimal(_PODS)
+
+
+def _together(cluster: Cluster, pools: tuple[Pool, ...], tenants: list[Tenant]) -> Iterator[Finding]:
+    pods = [pod for tenant in tenants for pod in tenant.system_pods]
+    cpu, memory = sum((pod.cpu for pod in pods), Decimal(0)), sum(pod.memory for pod in pods)
+    largest = max(pools, key=lambda pool: pool.node.cpu)
+    missing = max(
+        ceil((needed - sum(_room(pool)[index] * pool.nodes for pool in pools)) / _room(largest)[index])
+        for index, needed in enumerate((cpu, Decimal(memory), Decimal(len(pods))))
+    )
+    if missing > 0:
+        message = (
+            f"the control planes of {listing(tenant.name for tenant in tenants)} request {cpu_text(cpu)} CPU "
+            f"and {bytes_text(memory)} in {len(pods)} pods, more than the always-on nodes of "
+            f"{listing(pool.name for pool in pools)} hold"
+        )
+        place = cluster.place.at("pools", largest.name, "nodes")
+        yield Finding("control-plane-fit", place, message, f"in {largest.name}, {add_nodes(largest, missing)}")
+
+
+def _each(pools: tuple[Pool, ...], tenants: list[Tenant]) -> Iterator[Finding]:
+    cpu, memory = max(pool.node.cpu for pool in pools), max(pool.node.memory for pool in pools)
+    for tenant in tenants:
+        spec = tenant.spec.control_plane
+        for key, too_large, most in (
+            ("cpu_limit", spec.cpu_limit > cpu, cpu_text(cpu)),
+            ("memory_limit", spec.memory_limit > memory, bytes_text(memory)),
+        ):
+            if too_large:
+                message = f"{tenant.name}'s control plane may grow beyond a whole node of {pools[0].name} ({most})"
+                fix = f"lower `{key}` to {most}, or use larger nodes"
+                yield Finding("control-plane-fit", tenant.place.at("control_plane", key), message, fix)

@@ -1,0 +1,88 @@
+"""MIG layouts fit their card, and the ways in which MIG surprises."""
+
+from collections.abc import Iterator
+
+from sublet.findings import Finding, Place, listing, shown
+from sublet.model import mig
+from sublet.model.cluster import Cluster
+from sublet.model.hardware import GpuModel
+from sublet.model.ledger import Account, ledger
+from sublet.model.pool import Pool
+from sublet.model.quantity import plain
+
+
+def check_layouts(cluster: Cluster) -> Iterator[Finding]:
+    for pool in cluster.gpu_pools:
+        if pool.mode != "mig" or pool.model is None:
+            continue
+        place, given = cluster.place.at("pools", pool.name, "sharing"), pool.spec.sharing.layout
+        if not pool.model.mig:
+            fix = "share it with time-slicing, mps or fractions, or use a card with MIG, such as an H100"
+            yield Finding("mig-layout", place, f"the {pool.node.gpu} has no MIG", fix)
+        elif len(given) not in (1, pool.node.gpus):
+            message = f"there are {len(given)} layouts for the {pool.node.gpus} GPUs of a node"
+            yield Finding("mig-layout", place.at("layout"), message, "give one for all, or one for each")
+        else:
+            for index, layout in enumerate(given):
+                yield from _layout(pool, pool.model, layout, place.at("layout", index))
+
+
+def _layout(pool: Pool, model: GpuModel, layout: mig.Layout, place: Place) -> Iterator[Finding]:
+    if not layout:
+        message = "this GPU is left whole, and KAI runs only MIG pods on a node that has slices"
+        largest = max(model.mig, key=mig.compute_slices)
+        yield Finding("mig-layout", place, message, f"give it `{{{largest}: 1}}`")
+    unknown = [profile for profile in layout if profile not in model.mig]
+    for profile in unknown:
+        alike = [name for name in model.mig if name[:2] == profile[:2] and not name.endswith("+me")]
+        fix = (f"did you mean `{alike[0]}`? " if alike else "") + f"It has: {listing(model.mig, 20)}"
+        yield Finding("mig-layout", place.at(profile), f"the {pool.node.gpu} has no profile {shown(profile)}", fix)
+    if not unknown and (cause := mig.obstacle(model, layout)):
+        nearest = " or ".join(map(mig.layout_text, mig.nearest_layouts(model, layout)))
+        message = f"{mig.layout_text(layout)} does not fit one {pool.node.gpu}: {cause}"
+        yield Finding("mig-layout", place, message, f"the nearest that fit: {nearest}")
+
+
+def check_sharing(cluster: Cluster) -> Iterator[Finding]:
+    if "mig" not in cluster.modes:
+        return
+    for pool in cluster.gpu_pools:
+        if pool.mode == "mps":
+            message = (
+                "the device plugin refuses MPS under the cluster-wide `mixed` MIG strategy, so Sublet "
+                "sets the strategy for each node instead; that is untried on hardware"
+            )
+            fix = f"try one MPS and one MIG pod after applying, or switch {pool.name} to time-slicing"
+            yield Finding("mps-beside-mig", cluster.place.at("pools", pool.name, "sharing"), message, fix)
+    accounts = ledger(cluster)
+    for key, account in accounts.items():
+        if key.endswith("+me") and account.tenants:
+            message = f"KAI charges no queue for {key}, so only each namespace's quota bounds it"
+            place = cluster.place.at("pools", account.offer.pool.name, "sharing")
+            yield Finding("mig-uncounted", place, message, "keep each limit on it equal to the guarantee")
+        if account.offer.profile:
+            yield from _borrowing(cluster, account, [accounts[other] for other in account.offer.pool.offers])
+
+
+def _borrowing(cluster: Cluster, account: Account, pool: list[Account]) -> Iterator[Finding]:
+    """KAI counts all profiles in one number, and takes nothing back from a queue that is within it.
+
+    So a tenant can hold, for good, as many slices of one profile as all its guarantees together pay for.
+    """
+    offer = account.offer
+    unreclaimable = {}
+    for name, grant in account.tenants.items():
+        budget = sum(each.tenants[name].guaranteed * each.offer.kai_cost for each in pool if name in each.tenants)
+        unreclaimable[name] = min(grant.limit, budget // offer.kai_cost)
+    if sum(unreclaimable.values()) <= offer.total:
+        return
+    for name, grant in account.tenants.items():
+        if unreclaimable[name] > grant.guaranteed:
+            others = [other for other, its in account.tenants.items() if other != name and its.guaranteed]
+            if others:
+                message = (
+                    f"{name} can hold {offer.amount(unreclaimable[name])} of {offer.key} within its queue's quota, "
+                    f"which counts all profiles together; KAI would not reclaim them for {listing(others)}"
+                )
+                fix = f"lower its limit to {plain(grant.guaranteed)}, or give each profile its own pool"
+                yield Finding("mig-borrowing", cluster.tenants[name].place.at("gpu", offer.key), message, fix)

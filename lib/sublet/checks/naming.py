@@ -1,0 +1,59 @@
+"""Names derived from the inventory's must fit Kubernetes, and differ."""
+
+from collections.abc import Iterator
+
+from sublet.findings import Finding, Place
+from sublet.model import names
+from sublet.model.cluster import BUILT_IN_LAYERS, Cluster
+
+_RESERVED_TENANTS = {
+    "kubernetes": "its Service would shadow the host API's address in the control plane's environment",
+    "loft": "the vCluster chart refuses to upgrade beside a Service of that name",
+}
+
+
+def _length(place: Place, what: str, name: str, part: str, most: int = names.MAX_LABEL) -> Iterator[Finding]:
+    if (excess := len(name) - most) > 0:
+        message = f"the {what} `{name}` is too long: {len(name)} characters, where {most} fit"
+        yield Finding("name-length", place, message, f"shorten the {part} by {excess}")
+
+
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for pool in cluster.pools.values():
+        place = cluster.place.at("pools", pool.name)
+        if pool.name == "default":
+            yield Finding("name-collision", place, "KAI already has a shard called `default`", "rename the pool")
+        yield from _length(place, "scheduler's Service", names.shard_service(pool.name), "pool's name")
+    for department, grants in cluster.departments.items():
+        for grant in grants.values():
+            queue = names.department_queue(grant.pool.name, department)
+            yield from _length(cluster.place.at("departments", department), "queue", queue, "department's name")
+    for index, layer in enumerate(cluster.spec.layers):
+        place = cluster.place.at("layers", index)
+        if layer in (*BUILT_IN_LAYERS, "root"):
+            yield Finding("name-collision", place, f"Sublet has its own layer `{layer}`", "remove or rename it")
+        yield from _length(place, "GitOps object", f"sublet-{layer}", "layer's name")
+    yield from _tenants(cluster)
+
+
+def _tenants(cluster: Cluster) -> Iterator[Finding]:
+    platform_namespaces = {cluster.gitops_namespace, cluster.gpu_operator.namespace}
+    platform_namespaces |= {each.namespace for each in (cluster.spec.access, cluster.monitoring) if each}
+    cluster_roles: dict[str, str] = {}
+    for tenant in cluster.tenants.values():
+        for key, grant in tenant.written_grants.items():
+            yield from _length(tenant.place.at("gpu", key), "queue", tenant.queue(grant.pool), "tenant's name")
+        if tenant.namespace in platform_namespaces:
+            message = f"its namespace {tenant.namespace} is one of the platform's"
+            yield Finding("name-collision", tenant.place, message, "rename the tenant")
+        if not tenant.has_vcluster:
+            continue
+        if reason := _RESERVED_TENANTS.get(tenant.name):
+            message = f"a vCluster cannot be called `{tenant.name}`: {reason}"
+            yield Finding("name-collision", tenant.place, message, "rename the tenant")
+        yield from _length(tenant.place, "host name", tenant.host or "", "tenant's name", most=253)
+        # The chart cuts this name short without hashing it.
+        role = f"vc-{tenant.name}-v-{tenant.namespace}"[: names.MAX_LABEL].removesuffix("-")
+        if (other := cluster_roles.setdefault(role, tenant.name)) != tenant.name:
+            message = f"{tenant.name} and {other} would share the ClusterRole {role}"
+            yield Finding("name-collision", tenant.place, message, "rename the newer tenant")

@@ -1,0 +1,66 @@
+"""A cluster's ranges are known, and no tenant opens them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from sublet.findings import Finding
+from sublet.model.cluster import Cluster
+from sublet.model.fields import IpRange
+from sublet.model.network import LINK_LOCAL, METADATA, PRIVATE, overlap, within
+from sublet.model.tenant import Tenant
+
+_WIDEST_PUBLIC_PREFIX = {4: 24, 6: 64}
+
+
+def check(cluster: Cluster) -> Iterator[Finding]:
+    yield from _ranges(cluster)
+    for tenant in cluster.live_tenants:
+        for index, entry in enumerate(tenant.spec.network.egress):
+            if problem := _egress_problem(tenant, entry.cidr):
+                yield Finding("egress", tenant.place.at("network", "egress", index, "cidr"), *problem)
+        if tenant.spec.network.public_ports and not (tenant.tier.load_balancers or tenant.tier.node_port_quota):
+            message = f"{tenant.tier_name} allows neither load balancers nor node ports"
+            fix = "remove `public_ports`, or ask for a tier that sets `load_balancers`"
+            yield Finding("public-ports", tenant.place.at("network", "public_ports"), message, fix)
+
+
+def _ranges(cluster: Cluster) -> Iterator[Finding]:
+    network, place = cluster.network, cluster.place.at("network")
+    if missing := [key for key in ("cni", "pods", "services", "nodes") if not getattr(network, key)]:
+        message = f"an existing cluster must state its network; missing: {', '.join(missing)}"
+        fix = "add `network: {cni: calico, pods: 10.1.0.0/16, services: 10.96.0.0/12, nodes: 192.168.0.0/24}`"
+        yield Finding("network", place, message, f"{fix}, with your own values")
+    if network.cni == "flannel":
+        message = "flannel does not enforce NetworkPolicy, so tenants would reach each other"
+        yield Finding("network", place.at("cni"), message, "add a policy engine such as Calico, and name that")
+    # Some clouds give pods their addresses from the nodes' subnet, so only Services must stand apart there.
+    for (key, one), (other_key, other) in combinations(network.own, 2):
+        must_differ = "services" in (key, other_key) or cluster.spec.scaleway
+        if key != other_key and other_key != "api" and must_differ and overlap(one, other):
+            message = f"{key} ({one}) and {other_key} ({other}) overlap"
+            yield Finding("network", place.at(other_key), message, "give each its own range")
+    for key, each in network.own:
+        if each.prefixlen == 0 or (key == "services" and each.num_addresses < 4):
+            yield Finding("network", place.at(key), f"{each} cannot be a cluster's {key} range", "correct it")
+    if cluster.spec.scaleway:
+        if network.cni != "cilium":
+            message = "on Kapsule, only Cilium can single out the API server for the control planes"
+            yield Finding("kapsule", place.at("cni"), message, "remove `cni`")
+        for key in ("pods", "services", "nodes"):
+            if [each.version for each in getattr(network, key)] != [4]:
+                yield Finding("kapsule", place.at(key), f"Kapsule takes one IPv4 range for {key}", "keep one")
+
+
+def _egress_problem(tenant: Tenant, cidr: IpRange) -> tuple[str, str] | None:
+    narrow = "list only the addresses that you need"
+    if any(overlap(cidr, closed) for closed in (*METADATA, *LINK_LOCAL)):
+        hint = "; the internet is open already" if cidr.prefixlen == 0 and tenant.tier.internet else ""
+        return f"{cidr} opens the cloud's metadata service or other link-local addresses", narrow + hint
+    for key, own in tenant.cluster.network.own:
+        if overlap(cidr, own):
+            fix = f"{narrow}; to reach another tenant, ask it for an `allow_from`"
+            return f"{cidr} overlaps the cluster's own {key} range {own}", fix
+    widest = _WIDEST_PUBLIC_PREFIX[cidr.version]
+    if not tenant.tier.internet and cidr.prefixlen < widest and not any(within(cidr, each) for each in PRIVATE):
+        return f"{tenant.tier_name} closes the internet, and {cidr} would reopen it", f"narrow it to a /{widest}"
+    return None

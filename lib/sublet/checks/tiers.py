@@ -1,0 +1,75 @@
+"""What a tenant's tier lets it have."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from sublet.findings import Finding, Place, listing
+from sublet.model.cluster import Cluster
+from sublet.model.quantity import bytes_text, cpu_text
+from sublet.model.tenant import Tenant
+
+
+def check(cluster: Cluster) -> Iterator[Finding]:
+    for tenant in cluster.live_tenants:
+        yield from _trust(tenant)
+        yield from _grants(tenant)
+        yield from _ceilings(tenant)
+
+
+def _trust(tenant: Tenant) -> Iterator[Finding]:
+    if tenant.tier.trust == "trusted":
+        return
+    if not tenant.has_vcluster:
+        place = Place(tenant.path, ("parameters", "tier", "isolation"))
+        yield Finding("trust", place, "an untrusted tier needs a vCluster", "set `isolation: vcluster`")
+    elif tenant.tier.isolation == "vcluster" and (shared := tenant.shared_pools):
+        message = (
+            f"{tenant.name} is untrusted and shares a kernel with others on "
+            f"{listing(pool.name for pool in shared)}"
+        )
+        fix = f"give it CPU and GPU pools with `dedicated_to: {tenant.name}`, or a vnode or private-nodes tier"
+        yield Finding("shared-kernel", tenant.place, message, fix)
+
+
+def _grants(tenant: Tenant) -> Iterator[Finding]:
+    def alternatives() -> str:
+        usable = [
+            key
+            for key, offer in tenant.cluster.offers.items()
+            if offer.pool.spec.dedicated_to in (None, tenant.name) and not offer.pool.shared_in_software
+        ]
+        return f"use whole GPUs or MIG slices: {listing(usable)}" if usable else "add a whole-GPU or MIG pool"
+
+    for key, grant in tenant.grants.items():
+        pool, problem = grant.pool, None
+        if tenant.private_nodes:
+            message = "private nodes bypass the host's scheduler, so this tenant can take no pool grant"
+            problem = "isolation", message, "remove `gpu`; its GPUs are those of the nodes that join it"
+        elif pool.spec.dedicated_to not in (None, tenant.name):
+            problem = "dedicated", f"{pool.name} is dedicated to {pool.spec.dedicated_to}", alternatives()
+        elif tenant.tier.trust == "untrusted" and pool.shared_in_software:
+            message = f"{tenant.name} is untrusted, and {pool.mode} on {pool.name} isolates neither memory nor faults"
+            problem = "trust", message, alternatives()
+        elif tenant.tier.isolation == "vnode" and pool.mode == "fractions":
+            problem = "isolation", "fractions need the `nvidia` runtime class, which vNode replaces", alternatives()
+        if problem:
+            yield Finding(problem[0], tenant.place.at("gpu", key), problem[1], problem[2])
+
+
+def _ceilings(tenant: Tenant) -> Iterator[Finding]:
+    ceilings, quota = tenant.tier.ceilings, tenant.spec.quota
+
+    def over(keys: tuple[str, ...], asked: str, most: str) -> Finding:
+        message = f"{tenant.name} asks for {asked}, and {tenant.tier_name} has a ceiling of {most}"
+        return Finding("ceiling", tenant.place.at(*keys), message, f"lower it to {most}, or ask for another tier")
+
+    if ceilings.cpu is not None and quota.cpu > ceilings.cpu:
+        yield over(("quota", "cpu"), f"{cpu_text(quota.cpu)} CPU", cpu_text(ceilings.cpu))
+    for key in ("memory", "storage"):
+        if (most := getattr(ceilings, key)) is not None and getattr(quota, key) > most:
+            yield over(("quota", key), f"{bytes_text(getattr(quota, key))} of {key}", bytes_text(most))
+    for key in ("guaranteed", "limit"):
+        if (most := getattr(ceilings, f"gpu_{key}")) is not None:
+            gpus = sum(Fraction(getattr(grant, key)) * grant.offer.gpu_share for grant in tenant.grants.values())
+            if gpus > Fraction(most):
+                yield over(("gpu",), f"{float(gpus):.4g} physical GPUs ({key})", str(most))

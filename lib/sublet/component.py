@@ -1,0 +1,106 @@
+"""What a component needs.
+
+A component is a package under `components/` with one or both of:
+
+    def platform(cluster: Cluster) -> Files
+    def tenant(tenant: Tenant) -> Files
+
+Both are pure. Paths are relative to the target's folder under `compiled/`.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sublet.model import names
+from sublet.model.cluster import Cluster
+from sublet.model.tenant import Tenant
+
+__all__ = [
+    "KEEP",
+    "Cluster",
+    "Document",
+    "Embedded",
+    "Files",
+    "Inline",
+    "Tenant",
+    "markdown",
+    "owned",
+    "resource",
+]
+
+Document = dict[str, Any]
+Files = dict[str, str | Document | list[Document]]
+"""Text is written as it is. Data is written as JSON to a `.json` path, and as YAML to any other."""
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """A value that is itself a file, such as a ConfigMap's entry."""
+
+    content: Document | list[Document]
+    json: bool = False
+
+
+@dataclass(frozen=True)
+class Inline:
+    """Stands for the data that another component wrote to this path, for the same target."""
+
+    path: str
+
+
+KEEP = {
+    "kustomize.toolkit.fluxcd.io/prune": "disabled",
+    "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+    "argocd.argoproj.io/compare-options": "IgnoreExtraneous",
+}
+"""Annotations under which neither engine deletes an object that has left git."""
+
+
+def resource(
+    api_version: str,
+    kind: str,
+    name: str,
+    namespace: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    annotations: Mapping[str, str] | None = None,
+    **body: Any,
+) -> Document:
+    metadata: Document = {"name": name}
+    if namespace:
+        metadata["namespace"] = namespace
+    if labels:
+        metadata["labels"] = labels
+    if annotations:
+        metadata["annotations"] = annotations
+    return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **body}
+
+
+def owned(
+    tenant: Tenant,
+    api_version: str,
+    kind: str,
+    name: str,
+    namespace: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    annotations: Mapping[str, str] | None = None,
+    keep: bool = True,
+    **body: Any,
+) -> Document:
+    """An object of a tenant's: labelled as such, and never pruned until the tenant is retired.
+
+    Pass `keep=False` for one that grants something and must go when it leaves the output.
+    """
+    labels = {names.TENANT_LABEL: tenant.name, **(labels or {})}
+    if keep and not tenant.retired:
+        annotations = {**annotations, **KEEP} if annotations else KEEP
+    return resource(api_version, kind, name, namespace, labels, annotations, **body)
+
+
+def markdown(text: str) -> str:
+    """A user's text as a code span: the one form in which GitHub renders, links and notifies nothing."""
+    text = " ".join(text.split()).replace("|", "\\|")
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    pad = " " if len(fence) > 1 else ""
+    return f"{fence}{pad}{text}{pad}{fence}" if text else ""

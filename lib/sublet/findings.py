@@ -1,0 +1,95 @@
+"""What a check reports: a code, a place, the cause and the fix."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Literal
+
+from sublet.codes import ERRORS, WARNINGS
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A file, relative to the repository, and a position in it.
+
+    Checks give only `keys`. Lines are looked up afterwards, so a clean run never pays for them.
+    """
+
+    path: str
+    keys: tuple[str | int, ...] = ()
+    line: int = 1
+    column: int = 1
+
+    def at(self, *keys: str | int) -> "Place":
+        return replace(self, keys=self.keys + keys)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    code: str
+    place: Place
+    message: str
+    fix: str
+
+    def __post_init__(self) -> None:
+        if self.code not in ERRORS and self.code not in WARNINGS:
+            raise ValueError(f"unknown finding code {self.code!r}")
+
+    @property
+    def severity(self) -> Literal["error", "warning"]:
+        return "error" if self.code in ERRORS else "warning"
+
+    def __str__(self) -> str:
+        where = f"{self.place.path}:{self.place.line}:{self.place.column}"
+        head = f"{where}: {self.severity}[{self.code}]: {self.message}"
+        return f"{printable(head)}\n    fix: {printable(self.fix)}"
+
+
+class Refused(Exception):
+    """Work cannot go on because of these findings."""
+
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(*findings)
+        self.findings = findings
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.findings))
+
+
+class Failure(Exception):
+    """A problem that has no place in a file. The message says what to do."""
+
+
+def errors(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "error"]
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    by_lower = {choice.lower(): choice for choice in choices}
+    matches = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0.7)
+    return by_lower[matches[0]] if matches else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A fix for a name that does not exist."""
+    choices = list(choices)
+    if match := nearest(word, choices):
+        return f"did you mean `{match}`?"
+    return f"use one of: {listing(choices, 20)}" if choices else "remove it: there are none"
+
+
+def listing(items: Iterable[str], most: int = 8) -> str:
+    items = list(items)
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest
+
+
+def shown(value: object) -> str:
+    """A user's value as a message may quote it: short, on one line, with invisible characters spelt out."""
+    text = value if isinstance(value, str) and value.isprintable() else repr(value)
+    return f"`{text[:60]}{'...' if len(text) > 60 else ''}`"
+
+
+def printable(text: str) -> str:
+    """A file name or key must not be able to start a line of its own in a terminal or a CI log."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,1 @@
+"""From files to the model: find, read, gate, resolve classes, validate."""

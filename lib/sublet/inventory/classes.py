@@ -1,0 +1,51 @@
+"""Resolves classes with reclass-rs, Kapitan's inventory back end, over a copy that holds only gated data."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import reclass_rs
+
+# What Kapitan passes to reclass-rs when target names are composed.
+_CONFIG = {"nodes_uri": "targets", "classes_uri": "classes", "compose_node_name": True, "allow_none_override": True}
+_UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Resolved:
+    parameters: dict[str, Any]
+    classes: list[str]
+
+
+def target_name(path: str) -> str:
+    return path.removeprefix("inventory/targets/").rpartition(".")[0].replace("/", ".")
+
+
+def stage(folder: Path, documents: Mapping[str, Any]) -> Path:
+    """Write documents below `folder` as JSON, which is YAML that every reader agrees on."""
+    for parent in {"inventory/classes", "inventory/targets", *(path.rpartition("/")[0] for path in documents)}:
+        (folder / parent).mkdir(parents=True, exist_ok=True)
+    for path, document in documents.items():
+        text = json.dumps({key: value for key, value in document.items() if value}, ensure_ascii=False)
+        escaped = _UNSAFE_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+        (folder / path).write_text(escaped, encoding="utf-8")
+    return folder / "inventory"
+
+
+def resolve(classes: Mapping[str, Any], targets: Mapping[str, Any]) -> dict[str, Resolved | str]:
+    """Each target's parameters, or why they cannot be had."""
+    results: dict[str, Resolved | str] = {}
+    with TemporaryDirectory(prefix="sublet-") as folder:
+        inventory = stage(Path(folder), {**classes, **targets})
+        reclass = reclass_rs.Reclass.from_config(reclass_rs.Config.from_dict(str(inventory), _CONFIG))
+        for path in targets:
+            try:
+                node = reclass.nodeinfo(target_name(path))
+                results[path] = Resolved(node.parameters, node.classes)
+            except ValueError as error:
+                results[path] = str(error).replace(f"{folder}/", "")
+    return results

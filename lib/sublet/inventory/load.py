@@ -1,0 +1,165 @@
+"""Builds the model from a repository's files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sublet import catalog
+from sublet.findings import Failure, Finding, Place, Refused, shown, suggest
+from sublet.inventory import gate, reader
+from sublet.inventory.classes import Resolved, resolve
+from sublet.inventory.layout import TARGETS, ClusterFiles, Layout, discover
+from sublet.inventory.origins import Origins
+from sublet.inventory.validation import validate
+from sublet.model.cluster import Cluster
+from sublet.model.cluster_spec import ClusterSpec
+from sublet.model.tenant import Tenant
+from sublet.model.tenant_spec import TenantSpec
+from sublet.model.tier import Tier
+
+
+@dataclass
+class Fleet:
+    """What could be read of a repository, and what is wrong with the rest."""
+
+    root: Path
+    layout: Layout
+    clusters: dict[str, Cluster] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    documents: dict[str, Any] = field(default_factory=dict)
+    """Each file that passed the gate, as data."""
+    origins: Origins = field(default_factory=Origins)
+
+    @property
+    def targets(self) -> list[Cluster | Tenant]:
+        return [target for cluster in self.clusters.values() for target in (cluster, *cluster.tenants.values())]
+
+
+def load(root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None = None) -> Fleet:
+    """`only` names one cluster. `drafts` stand in for files, so that an edit is checked before it is written."""
+    layout = discover(root)
+    for path in drafts or ():
+        layout.add(path)
+    fleet = Fleet(root, layout, findings=list(layout.findings))
+    wanted = _select(fleet, only)
+
+    classes = _read(fleet, list(layout.classes.values()), drafts or {}, trusted=True)
+    platforms = _read(fleet, [each.platform for each in wanted.values() if each.platform], {}, trusted=True)
+    tenant_paths = [path for files in wanted.values() for path in files.tenants.values()]
+    tenants = _read(fleet, tenant_paths, drafts or {}, trusted=False)
+
+    resolved = _resolve(fleet, classes, platforms | tenants)
+    tiers: dict[str, tuple[Any, Tier | None]] = {}
+    for name, files in wanted.items():
+        _build_cluster(fleet, name, files, resolved, tiers)
+    _check_unused_classes(fleet, classes)
+    return fleet
+
+
+def _select(fleet: Fleet, only: str | None) -> dict[str, ClusterFiles]:
+    clusters = fleet.layout.clusters
+    if only is None:
+        if not clusters and not fleet.findings:
+            fix = f"describe one in {TARGETS}/<cluster>/platform.yml"
+            fleet.findings.append(Finding("no-platform", Place(TARGETS), "there is no cluster", fix))
+        return dict(sorted(clusters.items()))
+    if only not in clusters:
+        raise Failure(f"there is no cluster {shown(only)}; {suggest(only, clusters)}")
+    others = tuple(f"{TARGETS}/{name}/" for name in clusters if name != only)
+    fleet.findings = [finding for finding in fleet.findings if not finding.place.path.startswith(others)]
+    return {only: clusters[only]}
+
+
+def _read(fleet: Fleet, paths: list[str], drafts: Mapping[str, bytes], trusted: bool) -> dict[str, Any]:
+    limit = reader.MAX_PLATFORM_BYTES if trusted else reader.MAX_TENANT_BYTES
+    check = gate.platform_findings if trusted else gate.tenant_findings
+    passed = {}
+    for path in paths:
+        if (content := drafts.get(path)) is None:
+            with open(f"{fleet.root}/{path}", "rb") as stream:
+                content = stream.read(limit + 1)
+        try:
+            data = reader.parse(path, content, limit)
+        except Refused as refusal:
+            fleet.findings += refusal.findings
+            continue
+        fleet.origins.contents[path] = content
+        data = {} if data is None and trusted else data
+        if findings := check(path, data, fleet.layout.classes):
+            fleet.findings += findings
+        elif trusted:
+            passed[path] = data
+        else:
+            own = (data.get("parameters") or {}).get("tenant")
+            passed[path] = {**data, "parameters": {"tenant": gate.without_blanks({} if own is None else own)}}
+    fleet.documents |= passed
+    return passed
+
+
+def _resolve(fleet: Fleet, classes: dict[str, Any], targets: dict[str, Any]) -> dict[str, Resolved]:
+    class_files = fleet.layout.classes
+    resolved = {}
+    for path, result in resolve(classes, targets).items():
+        if isinstance(result, Resolved):
+            resolved[path] = result
+            fleet.origins.classes[path] = [class_files[c] for c in reversed(result.classes) if c in class_files]
+            continue
+        if len(classes) < len(class_files) and "not found" in result:
+            continue  # it needs a class whose own mistake is already reported
+        before = len(fleet.findings)
+        if "merge" in result and "/tenants/" in path:
+            place = Place(path, ("parameters", "tenant"))
+            validate(TenantSpec, targets[path]["parameters"]["tenant"], place, fleet.findings)
+        if len(fleet.findings) == before:
+            fix = "correct the reference, or give the key the same shape in the file and in its classes"
+            fleet.findings.append(Finding("inventory", Place(path, ("parameters",)), result, fix))
+    return resolved
+
+
+def _build_cluster(
+    fleet: Fleet,
+    name: str,
+    files: ClusterFiles,
+    resolved: dict[str, Resolved],
+    tiers: dict[str, tuple[Any, Tier | None]],
+) -> None:
+    cluster = None
+    if files.platform is None:
+        known = [other for other, its in fleet.layout.clusters.items() if its.platform]
+        fix = f"add {TARGETS}/{name}/platform.yml, or move the tenant: {suggest(name, known)}"
+        message = f"the cluster {shown(name)} has no platform.yml"
+        fleet.findings += [Finding("no-platform", Place(path), message, fix) for path in files.tenants.values()]
+    elif files.platform in resolved:
+        parameters = resolved[files.platform].parameters
+        place = Place(files.platform, ("parameters", "cluster"))
+        if spec := validate(ClusterSpec, parameters.get("cluster"), place, fleet.findings):
+            cluster = fleet.clusters[name] = Cluster(name, files.platform, spec, catalog.built_in(), parameters)
+
+    for tenant, path in sorted(files.tenants.items()):
+        if path not in resolved:
+            continue
+        parameters, place = resolved[path].parameters, Place(path, ("parameters",))
+        tier_name, written = fleet.documents[path]["classes"][0], parameters.get("tier")
+        if tier_name not in tiers or tiers[tier_name][0] != written:
+            tiers[tier_name] = written, validate(Tier, written, place.at("tier"), fleet.findings)
+        tier = tiers[tier_name][1]
+        own = validate(TenantSpec, parameters.get("tenant"), place.at("tenant"), fleet.findings)
+        if cluster and tier and own:
+            cluster.tenants[tenant] = Tenant(tenant, path, own, tier_name, tier, parameters, cluster)
+
+
+def _check_unused_classes(fleet: Fleet, classes: dict[str, Any]) -> None:
+    """A mistake in a tier that nobody uses yet would otherwise surface in the first team's pull request."""
+    used = {path for paths in fleet.origins.classes.values() for path in paths}
+    for path in sorted(classes.keys() - used):
+        parameters = classes[path].get("parameters") or {}
+        tenant = parameters.get("tenant")
+        if isinstance(tenant, dict) and "owners" in tenant and "tier" not in parameters:
+            message = "this looks like a tenant, but is among the classes, where nothing uses it"
+            fix = f"move it to {TARGETS}/<cluster>/tenants/"
+            fleet.findings.append(Finding("unused-class", Place(path), message, fix))
+        elif "tier" in parameters and "${" not in str(parameters["tier"]):
+            found: list[Finding] = []
+            validate(Tier, parameters["tier"], Place(path, ("parameters", "tier")), found)
+            fleet.findings += [finding for finding in found if finding.code != "missing-key"]

@@ -1,0 +1,67 @@
+"""Finds the file and line that a resolved value came from."""
+
+from dataclasses import dataclass, field, replace
+
+import yaml
+
+from sublet.findings import Finding, Place
+
+
+@dataclass
+class Origins:
+    contents: dict[str, bytes] = field(default_factory=dict)
+    """Files that passed the reader, so composing them is safe."""
+    classes: dict[str, list[str]] = field(default_factory=dict)
+    """The class files behind each target, the strongest first."""
+    _class_trees: dict[str, yaml.Node | None] = field(default_factory=dict)
+
+    def _tree(self, path: str) -> yaml.Node | None:
+        if path in self._class_trees:
+            return self._class_trees[path]
+        documents = yaml.compose_all(self.contents.get(path, b""), yaml.CBaseLoader)
+        try:
+            tree = next((node for node in documents if isinstance(node, yaml.MappingNode)), None)
+        except yaml.YAMLError:  # an anchor defined twice: legal, but PyYAML's composer refuses it
+            tree = None
+        if "/tenants/" not in path:
+            self._class_trees[path] = tree
+        return tree
+
+    def _deepest(self, path: str, keys: tuple[str | int, ...]) -> tuple[int, Place]:
+        node, place = self._tree(path), Place(path, keys)
+        for depth, key in enumerate(keys):
+            if isinstance(node, yaml.MappingNode) and isinstance(key, int):
+                continue  # a single entry, written where a list may stand
+            if node is None or (entry := _entry(node, key)) is None:
+                return depth, place
+            mark, node = entry[0].start_mark, entry[1]
+            place = Place(path, keys, mark.line + 1, mark.column + 1)
+        return len(keys), place
+
+    def find(self, place: Place) -> Place | None:
+        """Where exactly these keys are written: in the target, or else in one of its classes."""
+        for path in (place.path, *self.classes.get(place.path, ())):
+            depth, found = self._deepest(path, place.keys)
+            if depth == len(place.keys):
+                return found
+        return None
+
+    def _nearest(self, place: Place) -> Place:
+        candidates = [self._deepest(path, place.keys) for path in (place.path, *self.classes.get(place.path, ()))]
+        return max(candidates, key=lambda candidate: candidate[0])[1]
+
+    def locate(self, findings: list[Finding]) -> list[Finding]:
+        """With lines, in file order. A mistake in a shared class is reported once."""
+        located = (
+            replace(each, place=self.find(each.place) or self._nearest(each.place)) if each.place.keys else each
+            for each in findings
+        )
+        return sorted(dict.fromkeys(located), key=lambda each: (each.place.path, each.place.line))
+
+
+def _entry(node: yaml.Node, key: str | int) -> tuple[yaml.Node, yaml.Node] | None:
+    if isinstance(node, yaml.SequenceNode) and isinstance(key, int) and key < len(node.value):
+        return node.value[key], node.value[key]
+    if isinstance(node, yaml.MappingNode):
+        return next(((name, value) for name, value in node.value if name.value == key), None)
+    return None

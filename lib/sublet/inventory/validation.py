@@ -1,0 +1,97 @@
+"""Turns the model's complaints into findings that a person can act on."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar, get_args, get_origin
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from sublet.findings import Finding, Place, nearest, shown, suggest
+from sublet.model.base import Mistake, Section
+
+S = TypeVar("S", bound=Section)
+
+_MAPPING = "this must be a mapping", "write `{key: value}`, or indent its keys on the lines below"
+_LIST = "this must be a list", "write `[one, two]`, or one `- entry` a line"
+_BOOLEAN = "this must be true or false", "write `true` or `false`"
+_EMPTY = "this cannot be empty", "add an entry"
+_BY_TYPE = {
+    "model_type": _MAPPING,
+    "dict_type": _MAPPING,
+    "tuple_type": _LIST,
+    "bool_type": _BOOLEAN,
+    "bool_parsing": _BOOLEAN,
+    "too_short": _EMPTY,
+}
+
+
+def validate(model: type[S], data: Any, place: Place, findings: list[Finding]) -> S | None:
+    try:
+        return model.model_validate({} if data is None else data)
+    except ValidationError as error:
+        details = error.errors(include_url=False)
+    findings += [_finding(model, place, each) for each in details if not _follows_from_another(each, details)]
+    return None
+
+
+def _follows_from_another(error: ErrorDetails, every: list[ErrorDetails]) -> bool:
+    where = error["loc"]
+    if error["type"] == "missing":
+        unknown = (each["loc"] for each in every if each["type"] == "extra_forbidden")
+        return any(other[:-1] == where[:-1] and nearest(str(other[-1]), [str(where[-1])]) for other in unknown)
+    return error["type"] == "too_short" and any(each["loc"][:-1] == where for each in every)
+
+
+def sections_in(annotation: Any) -> Iterator[type[Section]]:
+    if get_origin(annotation) is None and isinstance(annotation, type) and issubclass(annotation, Section):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from sections_in(argument)
+
+
+def _section_at(model: type[Section], keys: tuple[str | int, ...]) -> type[Section]:
+    in_collection = False
+    for key in keys:
+        if in_collection:
+            in_collection = False
+        elif field := model.model_fields.get(str(key)):
+            model = next(sections_in(field.annotation), model)
+            in_collection = get_origin(field.annotation) in (dict, tuple)
+    return model
+
+
+def _unknown_key_fix(section: type[Section], parent: type[Section], key: str) -> str:
+    if "\u00a0" in key:
+        return "replace the no-break spaces on this line with ordinary ones"
+    if ":" in key:
+        return "put a space after the colon"
+    for name, field in section.model_fields.items():
+        if any(key in child.model_fields for child in sections_in(field.annotation)):
+            return f"indent it: it belongs under `{name}`"
+    if key in parent.model_fields:
+        return "outdent it: it belongs one level up"
+    return suggest(key, section.model_fields)
+
+
+def _finding(model: type[Section], place: Place, error: ErrorDetails) -> Finding:
+    keys = tuple(key for key in error["loc"] if key != "[key]")
+    at, name = place.at(*keys), ".".join(map(str, (place.keys[-1], *keys)))
+    name = name if name.isprintable() and len(name) < 120 else shown(name)
+    kind, context = error["type"], error.get("ctx", {})
+    if kind == "extra_forbidden":
+        key = str(keys[-1])
+        fix = _unknown_key_fix(_section_at(model, keys[:-1]), _section_at(model, keys[:-2]), key)
+        return Finding("unknown-key", at, f"unknown key {shown(key)}", fix)
+    if kind == "missing":
+        about = _section_at(model, keys[:-1]).model_fields[str(keys[-1])].description
+        return Finding("missing-key", at, f"{name} is required", f"add `{keys[-1]}`. {about}")
+    if isinstance(mistake := context.get("error"), Mistake):
+        at = at.at(mistake.key) if mistake.key else at
+        return Finding("bad-value", at, f"{name}: {mistake.message}", mistake.fix)
+    if kind == "literal_error":
+        fix = suggest(str(error["input"]), context["expected"].split("'")[1::2])
+        return Finding("bad-value", at, f"{name}: {shown(error['input'])} is not a choice", fix)
+    message, fix = _BY_TYPE.get(kind, (error["msg"], "correct the value"))
+    if kind == "model_type" and keys[-2:-1] == ("gpu",):
+        fix = "write `{guaranteed: 1, limit: 2}`"
+    return Finding("bad-value", at, f"{name}: {message}", fix)

@@ -1,0 +1,1 @@
+"""Every key, default and derived name. Nothing here does I/O."""

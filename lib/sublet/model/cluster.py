@@ -1,0 +1,198 @@
+"""A cluster with every default resolved, and its tenants."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sublet.findings import Place
+from sublet.model import names
+from sublet.model.cluster_spec import ChartName, ChartOverride, ClusterSpec, Monitoring
+from sublet.model.hardware import Catalog, GpuModel, Listing
+from sublet.model.network import Network
+from sublet.model.pool import Grant, Offer, Pool
+from sublet.model.pool_spec import PoolSpec
+from sublet.model.release import Release
+from sublet.model.tenant_spec import GrantSpec
+
+if TYPE_CHECKING:
+    from sublet.model.tenant import Tenant
+
+BUILT_IN_LAYERS = ("base", "operators", "policies", "constraints", "queues", "monitoring")
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    name: str
+    path: str
+    spec: ClusterSpec
+    catalog: Catalog
+    parameters: Mapping[str, Any]
+    """All of the target's resolved parameters, for components that read keys of their own."""
+    tenants: dict[str, Tenant] = field(default_factory=dict, repr=False)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, ("parameters", "cluster"))
+
+    @property
+    def output(self) -> str:
+        """Its folder under `compiled/`."""
+        return f"{self.name}/platform"
+
+    @property
+    def minor(self) -> int:
+        return int(self.spec.kubernetes.partition(".")[2])
+
+    @cached_property
+    def network(self) -> Network:
+        return Network.of(self.spec)
+
+    @cached_property
+    def gpu_models(self) -> dict[str, GpuModel]:
+        return {**self.catalog.gpus, **self.spec.catalog.gpus}
+
+    @cached_property
+    def node_types(self) -> dict[str, tuple[Listing, ...]]:
+        own = self.spec.catalog.node_types.items()
+        return {**self.catalog.node_types, **{name: (Listing(t, t.zones, t.price),) for name, t in own}}
+
+    def listing(self, pool: PoolSpec) -> Listing | None:
+        """The pool's node type at the price of the cluster's zone."""
+        if pool.node:
+            return Listing(pool.node, (), None)
+        listings = self.node_types.get(pool.type or "", ())
+        zone = self.spec.scaleway.zone if self.spec.scaleway else None
+        return next((each for each in listings if zone in each.zones), listings[0] if listings else None)
+
+    @cached_property
+    def pools(self) -> dict[str, Pool]:
+        """Those whose hardware is known; a check reports the others."""
+        specs = self.spec.pools
+        known = {
+            name: listing
+            for name in sorted(specs)
+            if (listing := self.listing(specs[name]))
+            and (not listing.node.gpu or listing.node.gpu in self.gpu_models)
+        }
+        cpu_pool = any(
+            not listing.node.gpu and not specs[name].dedicated_to and specs[name].nodes
+            for name, listing in known.items()
+        )
+        return {
+            name: Pool(name, specs[name], listing, self.gpu_models.get(listing.node.gpu or ""), cpu_pool)
+            for name, listing in known.items()
+        }
+
+    @cached_property
+    def gpu_pools(self) -> list[Pool]:
+        return [pool for pool in self.pools.values() if pool.model]
+
+    @cached_property
+    def system_pools(self) -> list[Pool]:
+        """Where a pod without tolerations lands."""
+        return [pool for pool in self.pools.values() if not pool.taint]
+
+    @cached_property
+    def dedicated_pools(self) -> dict[str, list[Pool]]:
+        by_tenant: dict[str, list[Pool]] = {}
+        for pool in self.pools.values():
+            if pool.spec.dedicated_to:
+                by_tenant.setdefault(pool.spec.dedicated_to, []).append(pool)
+        return by_tenant
+
+    @cached_property
+    def modes(self) -> set[str]:
+        return {pool.mode for pool in self.gpu_pools}
+
+    @cached_property
+    def offers(self) -> dict[str, Offer]:
+        return {key: offer for pool in self.gpu_pools for key, offer in pool.offers.items()}
+
+    def resolve(self, grants: Mapping[str, GrantSpec]) -> dict[str, Grant]:
+        """Those that name something on offer; a check reports the others."""
+        return {
+            key: Grant(self.offers[key], spec.guaranteed, spec.most, spec.weight)
+            for key, spec in sorted(grants.items())
+            if key in self.offers and spec.most
+        }
+
+    @cached_property
+    def departments(self) -> dict[str, dict[str, Grant]]:
+        return {name: self.resolve(each.gpu) for name, each in sorted(self.spec.departments.items())}
+
+    @cached_property
+    def live_tenants(self) -> list[Tenant]:
+        return [tenant for tenant in self.tenants.values() if not tenant.retired]
+
+    @property
+    def monitoring(self) -> Monitoring | None:
+        return self.spec.monitoring if self.spec.monitoring and self.spec.monitoring.enabled else None
+
+    @property
+    def gitops_namespace(self) -> str:
+        gitops = self.spec.gitops
+        return gitops.namespace or ("flux-system" if gitops.engine == "flux" else "argocd")
+
+    def git_path(self, output: str) -> str:
+        """A path under `compiled/`, from the top of the git repository."""
+        return "/".join(filter(None, (self.spec.gitops.path, "compiled", output)))
+
+    def release(self, chart: ChartName, name: str, namespace: str) -> Release:
+        pinned = self.catalog.charts[chart]
+        override = self.spec.charts.get(chart) or ChartOverride()
+        repository = (override.repository or pinned.repository).rstrip("/")
+        chosen = replace(pinned, repository=repository, version=override.version or pinned.version)
+        return Release(name, namespace, chosen, (override.values,))
+
+    @cached_property
+    def vcluster(self) -> Release:
+        """What each tenant's release starts from."""
+        return self.release("vcluster", "vcluster", "")
+
+    @cached_property
+    def kai(self) -> Release:
+        return self.release("kai-scheduler", "kai-scheduler", names.KAI_NAMESPACE)
+
+    @cached_property
+    def gpu_operator(self) -> Release:
+        default = "kube-system" if self.spec.scaleway else "gpu-operator"
+        return self.release("gpu-operator", "gpu-operator", self.spec.gpu_operator.namespace or default)
+
+    @property
+    def installs_gpu_operator(self) -> bool:
+        managed = self.spec.gpu_operator.managed
+        return not self.spec.scaleway if managed is None else managed
+
+    @cached_property
+    def policy_release(self) -> Release | None:
+        engine = self.spec.policy_engine
+        if engine == "native" or self.spec.policy_engine_installed:
+            return None
+        return self.release(engine, engine, "kyverno" if engine == "kyverno" else "gatekeeper-system")
+
+    @cached_property
+    def operators(self) -> list[Release]:
+        """The platform's releases that GitOps installs."""
+        gpu_operator = self.gpu_operator if self.installs_gpu_operator else None
+        return [release for release in (gpu_operator, self.kai, self.policy_release) if release]
+
+    @cached_property
+    def stages(self) -> list[str]:
+        """What must be healthy before any tenant is applied, in order."""
+        constraints = ["constraints"] if self.spec.policy_engine == "gatekeeper" else []
+        return ["base", "operators", "policies", *constraints, *(["queues"] if self.gpu_pools else [])]
+
+    @cached_property
+    def side_layers(self) -> list[str]:
+        """Applied after the operators. No tenant waits for them."""
+        return [*(["monitoring"] if self.monitoring else []), *self.spec.layers]
+
+    @property
+    def host_defaults(self) -> str | None:
+        """What can fill in a namespace tenant's pods on the host, if anything."""
+        if self.minor >= 36:
+            return "native"
+        return "kyverno" if self.spec.policy_engine == "kyverno" else None

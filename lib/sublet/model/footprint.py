@@ -1,0 +1,38 @@
+"""What a vCluster's own pods take from the host."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from sublet.model.quantity import GI, MI
+from sublet.model.tenant_spec import ControlPlane
+
+
+@dataclass(frozen=True)
+class PodSize:
+    cpu: Decimal
+    memory: int
+    cpu_limit: Decimal
+    memory_limit: int
+
+
+COREDNS = PodSize(Decimal("0.02"), 64 * MI, Decimal(1), 170 * MI)
+ETCD = PodSize(Decimal("0.1"), 256 * MI, Decimal(1), GI)
+ETCD_MEMBERS = 3
+
+
+def api_server(spec: ControlPlane) -> PodSize:
+    return PodSize(min(Decimal("0.2"), spec.cpu_limit), 256 * MI, spec.cpu_limit, spec.memory_limit)
+
+
+def running_pods(spec: ControlPlane, with_dns: bool) -> list[PodSize]:
+    etcd = [ETCD] * ETCD_MEMBERS if spec.store == "etcd" else []
+    return [api_server(spec)] * spec.replicas + etcd + ([COREDNS] if with_dns else [])
+
+
+def surge_pods(spec: ControlPlane, with_dns: bool) -> list[PodSize]:
+    """Deployments start a new pod before they stop an old one. With etcd, the control plane is one."""
+    return ([api_server(spec)] if spec.store == "etcd" else []) + ([COREDNS] if with_dns else [])
+
+
+def storage(spec: ControlPlane) -> int:
+    return spec.storage * (ETCD_MEMBERS if spec.store == "etcd" else 1)

@@ -1,0 +1,95 @@
+"""GPU models and node types, as the catalog and an inventory describe them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from sublet.model.base import Mistake, Section
+from sublet.model.fields import POSITIVE, Text, between, matching
+from sublet.model.quantity import Bytes, Count, Cpu, Price
+
+ProfileName = Annotated[
+    Text, matching(r"[1-8]g\.[0-9]{1,4}gb(\+me)?", "a MIG profile", "write it like 3g.40gb")
+]
+Slices = Annotated[Count, between(1, 8)]
+
+
+class Profile(Section):
+    memory: Slices
+    """Memory slices that one instance takes."""
+    starts: Annotated[tuple[Annotated[Count, between(0, 7)], ...], Field(min_length=1)]
+    """Memory slices at which an instance can start."""
+    most: Slices | None = None
+    """The most instances on one card, where that is fewer than the starts."""
+
+
+class GpuModel(Section):
+    compute_slices: Slices = 7
+    """Compute slices of the card under MIG."""
+    memory_slices: Slices = 8
+    """Memory slices of the card under MIG."""
+    mig: dict[ProfileName, Profile] = Field(default_factory=dict)
+    """MIG profiles; none if the card has no MIG."""
+    mps_replicas: Count = 48
+    """The most MPS clients."""
+
+
+class Node(Section):
+    cpu: Annotated[Cpu, POSITIVE]
+    """Cores of one node."""
+    memory: Annotated[Bytes, POSITIVE]
+    """Memory of one node."""
+    gpu: Text | None = None
+    """The GPU model."""
+    gpus: Annotated[Count, between(0, 72)] = 0
+    """GPUs in one node."""
+
+    @model_validator(mode="after")
+    def _gpus_have_a_model(self) -> Self:
+        if bool(self.gpu) != bool(self.gpus):
+            raise Mistake("`gpu` and `gpus` go together", "give both, like `gpu: L40S, gpus: 1`, or neither")
+        return self
+
+
+class NodeType(Node):
+    zones: tuple[Text, ...] = ()
+    """Zones that sell it. Any if absent."""
+    price: Price | None = None
+    """Price of a node for an hour."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A node type at one price. The same type can cost more in another zone."""
+
+    node: Node
+    zones: tuple[str, ...]
+    price: Decimal | None
+    price_date: date | None = None
+
+
+@dataclass(frozen=True)
+class Support:
+    no_new_clusters: date
+    ends: date
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    repository: str
+    version: str
+
+
+@dataclass(frozen=True)
+class Catalog:
+    gpus: Mapping[str, GpuModel]
+    node_types: Mapping[str, tuple[Listing, ...]]
+    kapsule_max_nodes: Mapping[str, int]
+    kapsule_versions: Mapping[str, Support]
+    gpu_operator_kubernetes: tuple[str, ...]
+    charts: Mapping[str, Chart]

@@ -1,0 +1,59 @@
+"""Who holds what of each offer, and what is left."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from math import ceil
+
+from sublet.model.cluster import Cluster
+from sublet.model.mig_plan import Proposal, propose
+from sublet.model.pool import Grant, Offer, Pool
+
+
+@dataclass(frozen=True)
+class Account:
+    """One offer's books. Retired tenants are not in them."""
+
+    offer: Offer
+    departments: dict[str, Grant] = field(default_factory=dict)
+    tenants: dict[str, Grant] = field(default_factory=dict)
+    members: dict[str | None, dict[str, Grant]] = field(default_factory=dict)
+    """The tenants again, by the department that their queue hangs under; None for the pool's root."""
+
+    def drawn(self, department: str | None) -> Decimal:
+        return sum((grant.guaranteed for grant in self.members.get(department, {}).values()), Decimal(0))
+
+    def allotted(self, department: str) -> Decimal:
+        return self.departments[department].guaranteed if department in self.departments else Decimal(0)
+
+    @property
+    def guaranteed(self) -> Decimal:
+        return self.drawn(None) + sum(grant.guaranteed for grant in self.departments.values())
+
+    @property
+    def free(self) -> Decimal:
+        return self.offer.total - self.guaranteed
+
+    @property
+    def missing_nodes(self) -> int:
+        return max(0, ceil(-self.free / self.offer.per_node))
+
+
+def ledger(cluster: Cluster) -> dict[str, Account]:
+    accounts = {key: Account(offer) for key, offer in cluster.offers.items()}
+    for department, grants in cluster.departments.items():
+        for key, grant in grants.items():
+            accounts[key].departments[department] = grant
+    for tenant in cluster.live_tenants:
+        for key, grant in tenant.grants.items():
+            accounts[key].tenants[tenant.name] = grant
+            accounts[key].members.setdefault(tenant.department_on(grant.pool), {})[tenant.name] = grant
+    return accounts
+
+
+def mig_proposal(pool: Pool, accounts: dict[str, Account]) -> Proposal | None:
+    """For a MIG pool that is oversold: what would make it fit."""
+    own = [accounts[key] for key in pool.offers]
+    if pool.mode != "mig" or all(account.free >= 0 for account in own):
+        return None
+    in_use = [account for account in own if account.tenants or account.departments]
+    return propose(pool, {str(account.offer.profile): ceil(account.guaranteed) for account in in_use})

@@ -1,0 +1,44 @@
+"""Labels, annotations and fixed names that several components must agree on."""
+
+TENANT_LABEL = "sublet/tenant"
+STATE_LABEL = "sublet/state"
+ISOLATION_LABEL = "sublet/isolation"
+NODE_POOL_LABEL = "sublet/pool"
+DEDICATED = "sublet/dedicated"  # a node label, and the taint of a dedicated CPU pool
+POOL_LABEL = "kai.scheduler/node-pool"
+QUEUE_LABEL = "kai.scheduler/queue"
+SYNCED_LABEL = "vcluster.loft.sh/managed-by"
+
+# What admission reads from a tenant's Namespace. Each holds a comma-separated list.
+GRANTS = "sublet/grants"  # <pool>=<resource>
+SHARE_POOLS = "sublet/share-pools"
+PRIORITY_CLASSES = "sublet/priority-classes"
+REGISTRIES = "sublet/registries"
+FLAGS = "sublet/flags"
+
+GPU = "nvidia.com/gpu"  # a resource, and the taint that the GPU Operator's pods already tolerate
+FRACTION = "gpu-fraction"
+SCHEDULER = "kai-scheduler"
+KAI_NAMESPACE = "kai-scheduler"
+SYSTEM_NAMESPACE = "sublet-system"
+
+# Helm allows 53, but a StatefulSet `<name>-etcd` must leave room for a revision hash in a label.
+MAX_TENANT_NAME = 47
+MAX_CLUSTER_NAME = 40
+MAX_LABEL = 63
+
+
+def root_queue(pool: str) -> str:
+    return pool
+
+
+def department_queue(pool: str, department: str) -> str:
+    return f"{pool}.dept.{department}"
+
+
+def tenant_queue(pool: str, tenant: str) -> str:
+    return f"{pool}.{tenant}"
+
+
+def shard_service(pool: str) -> str:
+    return f"{SCHEDULER}-{pool}"

@@ -1,0 +1,171 @@
+"""A pool with its hardware resolved, and what it offers to tenants."""
+
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from hashlib import sha256
+
+from sublet.model import names
+from sublet.model.hardware import GpuModel, Listing, Node
+from sublet.model.mig import Layout, compute_slices
+from sublet.model.pool_spec import PoolSpec
+from sublet.model.quantity import plain
+
+HOURS_A_MONTH = 730
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    name: str
+    spec: PoolSpec
+    listing: Listing
+    model: GpuModel | None
+    beside_cpu_pool: bool
+
+    @property
+    def node(self) -> Node:
+        return self.listing.node
+
+    @property
+    def mode(self) -> str:
+        return self.spec.sharing.mode
+
+    @property
+    def nodes(self) -> int:
+        return self.spec.nodes
+
+    @property
+    def max_nodes(self) -> int:
+        return self.spec.max_nodes or self.spec.nodes
+
+    @property
+    def hourly(self) -> Decimal | None:
+        return self.listing.price if self.spec.price is None else self.spec.price
+
+    @property
+    def monthly(self) -> Decimal:
+        """Of one node; zero where no price is known."""
+        return (self.hourly or Decimal(0)) * HOURS_A_MONTH
+
+    @property
+    def shared_in_software(self) -> bool:
+        return self.mode in ("time-slicing", "mps", "fractions")
+
+    @cached_property
+    def layouts(self) -> tuple[Layout, ...]:
+        """One for each GPU of a node, the largest profile first."""
+        given = [
+            dict(sorted(layout.items(), key=lambda item: (-compute_slices(item[0]), item[0])))
+            for layout in self.spec.sharing.layout
+        ]
+        return tuple(given * self.node.gpus if len(given) == 1 else given)
+
+    @cached_property
+    def offers(self) -> dict[str, "Offer"]:
+        """Keyed as grants are."""
+        if self.mode == "mig":
+            per_node = sum(map(Counter, self.layouts), Counter[str]())
+            offers = [Offer(self, profile, count) for profile, count in per_node.items()]
+        else:
+            units = self.node.gpus * (self.spec.sharing.replicas or 1)
+            offers = [Offer(self, None, units)] if units else []
+        return {offer.key: offer for offer in offers}
+
+    @property
+    def plugin_config(self) -> str:
+        """Names its parameters: the device plugin notices a changed node label, not a changed ConfigMap."""
+        if self.spec.sharing.replicas:
+            return f"{self.mode}-{self.spec.sharing.replicas}"
+        return "mig" if self.mode == "mig" else "whole"
+
+    @property
+    def mig_config(self) -> str:
+        """Changes with the layout, for the same reason."""
+        if self.mode != "mig":
+            return "all-disabled"
+        return f"{self.name}-{sha256(repr(self.layouts).encode()).hexdigest()[:8]}"
+
+    @property
+    def labels(self) -> dict[str, str]:
+        labels = {names.NODE_POOL_LABEL: self.name}
+        if self.spec.dedicated_to:
+            labels[names.DEDICATED] = self.spec.dedicated_to
+        if self.model:
+            labels[names.POOL_LABEL] = self.name
+            labels["nvidia.com/device-plugin.config"] = self.plugin_config
+            if self.model.mig:
+                labels["nvidia.com/mig.config"] = self.mig_config
+        return labels
+
+    @property
+    def taint(self) -> dict[str, str] | None:
+        if self.model and (self.beside_cpu_pool or self.spec.dedicated_to):
+            return {"key": names.GPU, "value": self.name, "effect": "NoSchedule"}
+        if self.spec.dedicated_to:
+            return {"key": names.DEDICATED, "value": self.spec.dedicated_to, "effect": "NoSchedule"}
+        return None
+
+    @property
+    def root_volume_gb(self) -> int:
+        size = self.spec.root_volume.size
+        return -(-size // 10**9) if size else 200 if self.model else 50
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """One kind of unit that a pool hands out: its GPUs, its shares, or the slices of one MIG profile."""
+
+    pool: Pool
+    profile: str | None
+    per_node: int
+
+    @cached_property
+    def key(self) -> str:
+        return f"{self.pool.name}/{self.profile}" if self.profile else self.pool.name
+
+    @cached_property
+    def resource(self) -> str:
+        return f"nvidia.com/mig-{self.profile.replace('+', '.')}" if self.profile else names.GPU
+
+    @property
+    def unit(self) -> str:
+        return "slice" if self.profile else "share" if self.pool.spec.sharing.replicas else "GPU"
+
+    @property
+    def total(self) -> int:
+        return self.per_node * self.pool.nodes
+
+    @property
+    def maximum(self) -> int:
+        return self.per_node * self.pool.max_nodes
+
+    @cached_property
+    def kai_cost(self) -> int:
+        """What KAI charges a queue for one unit."""
+        return compute_slices(self.profile) if self.profile else 1
+
+    @cached_property
+    def node_share(self) -> Fraction:
+        """The part of a node that one unit stands for. A node's units add up to all of it."""
+        return Fraction(self.kai_cost, sum(each.kai_cost * each.per_node for each in self.pool.offers.values()))
+
+    @cached_property
+    def gpu_share(self) -> Fraction:
+        return self.node_share * self.pool.node.gpus
+
+    def amount(self, units: Decimal | int) -> str:
+        return f"{plain(units)} {self.unit}{'' if units == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Grant:
+    offer: Offer
+    guaranteed: Decimal
+    limit: Decimal
+    weight: int
+
+    @property
+    def pool(self) -> Pool:
+        return self.offer.pool

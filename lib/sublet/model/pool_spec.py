@@ -1,0 +1,97 @@
+"""A node pool, as the platform team writes it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+
+from sublet.model.base import Mistake, Section
+from sublet.model.fields import DISTINCT, POSITIVE, Name, Text, matching, one_or_many
+from sublet.model.hardware import Node
+from sublet.model.quantity import Bytes, Count, Price
+
+HOSTNAME_LABEL = "kubernetes.io/hostname"
+
+_LAYOUT = {"type": "object", "additionalProperties": {"type": "integer"}}
+Layouts = Annotated[
+    tuple[dict[str, Annotated[Count, POSITIVE]], ...],
+    BeforeValidator(one_or_many),
+    WithJsonSchema({"anyOf": [_LAYOUT, {"type": "array", "items": _LAYOUT}], "title": "layout or list"}),
+]
+LabelKey = Annotated[
+    Text,
+    matching(
+        r"([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9]",
+        "a label's key",
+        "write it like nvidia.com/gpu.clique",
+    ),
+]
+
+
+class Sharing(Section):
+    mode: Literal["whole", "mig", "time-slicing", "mps", "fractions"] = "whole"
+    """How the pool's GPUs are divided."""
+    replicas: Count | None = None
+    """Shares of each GPU, for `time-slicing` and `mps`."""
+    layout: Layouts = ()
+    """For `mig`: profile to count on every GPU, or a list with one layout for each GPU of the node."""
+
+    @model_validator(mode="after")
+    def _keys_fit_mode(self) -> Self:
+        has_replicas = self.mode in ("time-slicing", "mps")
+        if has_replicas and self.replicas is None:
+            raise Mistake(f"{self.mode} needs `replicas`", "add the number of shares, like `replicas: 4`")
+        if not has_replicas and self.replicas is not None:
+            fix = "remove it, or set `mode` to time-slicing or mps"
+            raise Mistake(f"`replicas` does nothing in mode {self.mode}", fix, "replicas")
+        if self.mode == "mig" and not self.layout:
+            raise Mistake("mig needs a `layout`", "add one, like `layout: {1g.10gb: 7}`")
+        if self.mode != "mig" and self.layout:
+            raise Mistake(f"`layout` does nothing in mode {self.mode}", "set `mode: mig`", "layout")
+        return self
+
+
+class RootVolume(Section):
+    type: Literal["sbs_5k", "sbs_15k"] = "sbs_5k"
+    """Block storage class."""
+    size: Bytes | None = None
+    """20G to 10T. Defaults to 200G with GPUs, whose images are large, and 50G without."""
+
+    @model_validator(mode="after")
+    def _in_range(self) -> Self:
+        if self.size is not None and not 20 * 10**9 <= self.size <= 10**13:
+            raise Mistake("Scaleway has no root volume of this size", "use 20G to 10T", "size")
+        return self
+
+
+class PoolSpec(Section):
+    type: Text | None = None
+    """A node type from the catalog."""
+    node: Node | None = None
+    """One node, described, where there is no `type`."""
+    nodes: Count
+    """Nodes that always run. They back the guarantees."""
+    max_nodes: Count | None = None
+    """The most nodes when autoscaling. They back the limits. Defaults to `nodes`."""
+    price: Price | None = None
+    """Your price of a node for an hour, in place of the catalog's."""
+    sharing: Sharing = Field(default_factory=Sharing)
+    """Whole GPUs if absent."""
+    dedicated_to: Name | None = None
+    """The only tenant that may use the pool. A dedicated CPU pool also takes its control plane."""
+    topology: Annotated[tuple[LabelKey, ...], Field(max_length=16), DISTINCT] = ()
+    """Node labels that group well-connected GPUs, widest first, such as `kubernetes.io/hostname`."""
+    root_volume: RootVolume = Field(default_factory=RootVolume)
+    """On Scaleway. Changing it replaces the pool."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if (self.type is None) == (self.node is None):
+            fix = "give `type: L4-1-24G`, or `node: {gpu: L4, gpus: 1, cpu: 8, memory: 48Gi}`"
+            raise Mistake("a pool needs exactly one of `type` and `node`", fix)
+        if self.max_nodes is not None and self.max_nodes < self.nodes:
+            raise Mistake("max_nodes is under nodes", f"raise it to {self.nodes}", "max_nodes")
+        if not (self.nodes or self.max_nodes):
+            raise Mistake("this pool can never have a node", "set `max_nodes`, or remove the pool", "nodes")
+        if HOSTNAME_LABEL in self.topology[:-1]:
+            raise Mistake(f"{HOSTNAME_LABEL} is the narrowest level", "put it last", "topology")
+        return self

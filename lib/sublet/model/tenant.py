@@ -1,0 +1,143 @@
+"""A tenant with every default resolved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from sublet.findings import Place
+from sublet.model import footprint, names
+from sublet.model.cluster import Cluster
+from sublet.model.pool import Grant, Pool
+from sublet.model.release import Release
+from sublet.model.tenant_spec import TenantSpec
+from sublet.model.tier import Tier
+
+
+@dataclass(frozen=True, eq=False)
+class Tenant:
+    name: str
+    path: str
+    spec: TenantSpec
+    tier_name: str
+    tier: Tier
+    parameters: Mapping[str, Any]
+    """All of the target's resolved parameters, for components that read keys of their own."""
+    cluster: Cluster = field(repr=False)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, ("parameters", "tenant"))
+
+    @property
+    def output(self) -> str:
+        """Its folder under `compiled/`."""
+        return f"{self.cluster.name}/tenants/{self.name}"
+
+    @property
+    def active(self) -> bool:
+        return self.spec.state == "active"
+
+    @property
+    def retired(self) -> bool:
+        return self.spec.state == "retired"
+
+    @property
+    def has_vcluster(self) -> bool:
+        return self.tier.isolation != "namespace"
+
+    @property
+    def private_nodes(self) -> bool:
+        return self.tier.isolation == "private-nodes"
+
+    @cached_property
+    def namespace(self) -> str:
+        return f"vcluster-{self.name}" if self.has_vcluster else f"tenant-{self.name}"
+
+    @property
+    def host(self) -> str | None:
+        """The one name behind its route, certificate and kubeconfig."""
+        access = self.cluster.spec.access
+        return f"{self.name}.{access.domain}" if access and self.has_vcluster else None
+
+    @property
+    def needs_load_balancer(self) -> bool:
+        """Private nodes join from outside the host, so without a route the API needs its own address."""
+        return self.private_nodes and not self.host and not self.retired
+
+    @cached_property
+    def written_grants(self) -> dict[str, Grant]:
+        return self.cluster.resolve(self.spec.gpu)
+
+    @property
+    def grants(self) -> dict[str, Grant]:
+        """What it holds: nothing, once retired."""
+        return {} if self.retired else self.written_grants
+
+    @cached_property
+    def pools(self) -> list[Pool]:
+        return list(dict.fromkeys(grant.pool for grant in self.grants.values()))
+
+    def queue(self, pool: Pool) -> str:
+        return names.tenant_queue(pool.name, self.name)
+
+    def department_on(self, pool: Pool) -> str | None:
+        """Its department, if that lists the pool."""
+        grants = self.cluster.departments.get(self.spec.department or "", {})
+        return self.spec.department if any(grant.pool is pool for grant in grants.values()) else None
+
+    @cached_property
+    def own_cpu_pools(self) -> list[Pool]:
+        return [pool for pool in self.cluster.dedicated_pools.get(self.name, ()) if not pool.model]
+
+    @property
+    def home_pools(self) -> list[Pool]:
+        """Where its control plane and its CPU pods run."""
+        return self.own_cpu_pools or self.cluster.system_pools
+
+    @property
+    def home_placement(self) -> dict[str, Any]:
+        """The fields that put a pod on `home_pools`."""
+        if not self.own_cpu_pools:
+            return {}
+        toleration = {"key": names.DEDICATED, "operator": "Equal", "value": self.name, "effect": "NoSchedule"}
+        return {"nodeSelector": {names.DEDICATED: self.name}, "tolerations": [toleration]}
+
+    @property
+    def shared_pools(self) -> list[Pool]:
+        """Pools on which its workloads can meet another tenant's."""
+        used = () if self.private_nodes else dict.fromkeys((*self.home_pools, *self.pools))
+        return [pool for pool in used if not pool.spec.dedicated_to]
+
+    @cached_property
+    def system_pods(self) -> list[footprint.PodSize]:
+        if not self.has_vcluster:
+            return []
+        return footprint.running_pods(self.spec.control_plane, with_dns=not self.private_nodes)
+
+    @cached_property
+    def release(self) -> Release:
+        shared, pinned = self.cluster.vcluster, self.tier.vcluster
+        chart = replace(shared.chart, version=pinned.version) if pinned.version else shared.chart
+        return Release(self.name, self.namespace, chart, (*shared.overrides, pinned.values))
+
+    @property
+    def virtual_minor(self) -> int:
+        """The host's version, within those that vCluster ships with mutating admission policies."""
+        return min(max(self.cluster.minor, 34), 36)
+
+    @cached_property
+    def admission_facts(self) -> dict[str, str]:
+        """What the admission rules need to know of it. They read these from its Namespace."""
+        grants = self.grants.values()
+        tokens = [f"{grant.pool.name}={grant.offer.resource}" for grant in grants if grant.limit >= 1]
+        tokens += [f"{grant.pool.name}={names.FRACTION}" for grant in grants if grant.pool.mode == "fractions"]
+        flags = {"dedicated-cpu": bool(self.own_cpu_pools), "require-digest": self.tier.images.require_digest}
+        facts = {
+            names.GRANTS: sorted(tokens),
+            names.SHARE_POOLS: [pool.name for pool in self.pools if pool.spec.sharing.replicas],
+            names.PRIORITY_CLASSES: list(self.tier.priority_classes),
+            names.REGISTRIES: [registry.rstrip("/") + "/" for registry in self.tier.images.registries],
+            names.FLAGS: [flag for flag, is_set in flags.items() if is_set],
+        }
+        return {key: ",".join(items) for key, items in facts.items() if items}

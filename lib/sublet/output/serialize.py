@@ -1,0 +1,106 @@
+"""Data to text, such that Helm, kubectl and PyYAML read every string back as the same string.
+
+This feeds libyaml's emitter directly. PyYAML's representer, in between, took most of a compile's time.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import lru_cache
+from io import StringIO
+from math import isfinite
+from typing import Any
+
+import yaml
+
+from sublet.component import Embedded, Files, Inline
+from sublet.model.quantity import plain
+
+_SURELY_TEXT = re.compile(r"[A-Za-z/$]|--[a-z]|[0-9]+(m|[KMGTP]i?|[hms])\Z|[0-9]+(\.[0-9]+){2,3}(/[0-9]+)?\Z")
+_READ_AS_OTHER = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+_MAPPING, _END_MAPPING = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
+_SEQUENCE, _END_SEQUENCE = yaml.SequenceStartEvent(None, None, True, flow_style=False), yaml.SequenceEndEvent()
+_DOCUMENT, _END_DOCUMENT = yaml.DocumentStartEvent(explicit=False), yaml.DocumentEndEvent(explicit=False)
+_NO_FOLDING = 2**30
+
+
+@lru_cache(maxsize=8192)
+def _string(text: str) -> yaml.ScalarEvent:
+    if "\n" in text and text.replace("\n", "").isprintable() and not text.startswith(("\n", " ")):
+        style = "|"
+    elif _SURELY_TEXT.match(text) and text.lower() not in _READ_AS_OTHER and text.isprintable():
+        style = None
+    else:
+        style = '"'
+    return yaml.ScalarEvent(None, None, (True, True), text, style=style)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _literal(value: bool | int | float | Decimal | None) -> yaml.ScalarEvent:
+    if isinstance(value, float) and not isfinite(value):
+        raise TypeError(f"{value} has no place in a manifest")
+    text = plain(Decimal(str(value))) if isinstance(value, float | Decimal) else json.dumps(value)
+    return yaml.ScalarEvent(None, None, (True, True), text)
+
+
+def to_yaml(content: Any, files: Files | None = None) -> str:
+    """A mapping is one document, and a list is several."""
+    stream = StringIO()
+    emit = yaml.CBaseDumper(stream, allow_unicode=True, width=_NO_FOLDING).emit
+
+    def walk(value: Any) -> None:
+        kind = type(value)
+        if kind is str:
+            emit(_string(value))
+        elif kind is dict:
+            emit(_MAPPING)
+            for key, child in value.items():
+                emit(_string(key))
+                if type(child) is str:
+                    emit(_string(child))
+                else:
+                    walk(child)
+            emit(_END_MAPPING)
+        elif kind is list or kind is tuple:
+            emit(_SEQUENCE)
+            for child in value:
+                walk(child)
+            emit(_END_SEQUENCE)
+        elif value is None or kind in (bool, int, float, Decimal):
+            emit(_literal(value))
+        elif kind is Embedded:
+            walk(to_json(value.content) if value.json else to_yaml(value.content))
+        elif kind is Inline and value.path in (files or {}):
+            walk((files or {})[value.path])
+        elif kind is Inline:
+            raise TypeError(f"no component wrote {value.path}")
+        elif isinstance(value, Mapping):
+            walk(dict(value))
+        else:
+            raise TypeError(f"a {kind.__name__} has no place in a manifest")
+
+    emit(yaml.StreamStartEvent())
+    for document in content if isinstance(content, list) else [content]:
+        emit(_DOCUMENT)
+        walk(document)
+        emit(_END_DOCUMENT)
+    emit(yaml.StreamEndEvent())
+    return stream.getvalue()
+
+
+def _number(value: object) -> int | float:
+    if not isinstance(value, Decimal):
+        raise TypeError(f"a {type(value).__name__} has no place in JSON")
+    return int(value) if value == int(value) else float(value)
+
+
+def to_json(content: Any) -> str:
+    return json.dumps(content, indent=2, default=_number) + "\n"
+
+
+def to_text(path: str, files: Files) -> str:
+    content = files[path]
+    if isinstance(content, str):
+        return content
+    return to_json(content) if path.endswith(".json") else to_yaml(content, files)

@@ -1,0 +1,28 @@
+"""From a repository to a checked fleet. Every command starts here."""
+
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+
+from sublet import checks
+from sublet.findings import Refused, errors
+from sublet.inventory.load import Fleet, load
+from sublet.output.render import component_findings
+
+
+def examine(root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None = None) -> Fleet:
+    fleet = load(root, only, drafts)
+    for cluster in fleet.clusters.values():
+        fleet.findings += checks.run(cluster, date.today())
+    sound: set[tuple[str, ...]] = set()
+    for target in fleet.targets:
+        fleet.findings += component_findings(root, target, sound)
+    fleet.findings = fleet.origins.locate(fleet.findings)
+    return fleet
+
+
+def accepted(root: Path, only: str | None = None) -> Fleet:
+    fleet = examine(root, only)
+    if problems := errors(fleet.findings):
+        raise Refused(*problems)
+    return fleet
