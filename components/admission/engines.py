@@ -28,7 +28,12 @@ VALUES: dict[str, Document] = {
 
 def _spec(policy: Policy) -> Document:
     rules = [
-        {"apiGroups": [group], "apiVersions": ["v1"], "operations": ["CREATE", "UPDATE"], "resources": list(resources)}
+        {
+            "apiGroups": [group],
+            "apiVersions": ["v1"],
+            "operations": ["CREATE", "UPDATE"],
+            "resources": list(resources),
+        }
         for group, resources in policy.resources.items()
     ]
     match = {"namespaceSelector": TENANT_NAMESPACES, "resourceRules": rules}
@@ -39,14 +44,26 @@ def native(policy: Policy) -> list[Document]:
     name, api = f"sublet-{policy.name}", f"{ADMISSION}/v1"
     return [
         resource(api, "ValidatingAdmissionPolicy", name, spec=_spec(policy)),
-        resource(api, "ValidatingAdmissionPolicyBinding", name, spec={"policyName": name, "validationActions": ["Deny"]}),
+        resource(
+            api,
+            "ValidatingAdmissionPolicyBinding",
+            name,
+            spec={"policyName": name, "validationActions": ["Deny"]},
+        ),
     ]
 
 
 def kyverno(policy: Policy) -> list[Document]:
     # A background scan would judge each running pod as if it were being created.
     settings = {"validationActions": ["Deny"], "evaluation": {"background": {"enabled": False}}, **NO_AUTOGEN}
-    return [resource("policies.kyverno.io/v1", "ValidatingPolicy", f"sublet-{policy.name}", spec=settings | _spec(policy))]
+    return [
+        resource(
+            "policies.kyverno.io/v1",
+            "ValidatingPolicy",
+            f"sublet-{policy.name}",
+            spec=settings | _spec(policy),
+        )
+    ]
 
 
 def _kind(policy: Policy) -> str:

@@ -195,4 +195,9 @@ _IMAGES = (
     ),
 )
 
-PODS = Policy("pods", {"": {"pods": "Pod", "pods/ephemeralcontainers": "Pod"}}, _VARIABLES, _SCHEDULING + _DEVICES + _IMAGES)
+PODS = Policy(
+    "pods",
+    {"": {"pods": "Pod", "pods/ephemeralcontainers": "Pod"}},
+    _VARIABLES,
+    _SCHEDULING + _DEVICES + _IMAGES,
+)

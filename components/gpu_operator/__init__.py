@@ -42,7 +42,11 @@ def values(cluster: Cluster) -> Document:
             # Otherwise all use of a shared GPU is credited to one of its pods.
             "env": [{"name": "KUBERNETES_VIRTUAL_GPUS", "value": "true"}],
             # Otherwise Prometheus overwrites a series' namespace with the exporter's own.
-            "serviceMonitor": {"enabled": True, "honorLabels": True, "additionalLabels": cluster.monitoring.labels},
+            "serviceMonitor": {
+                "enabled": True,
+                "honorLabels": True,
+                "additionalLabels": cluster.monitoring.labels,
+            },
         }
     return result
 

@@ -13,7 +13,11 @@ def platform(cluster: Cluster) -> Files:
         "values/kai-scheduler.yaml": cluster.kai.values(values(cluster)),
     }
     for pool in cluster.gpu_pools:
-        files[f"manifests/queues/{pool.name}.yaml"] = [shard(pool), *topology(pool), *shared_queues(cluster, pool)]
+        files[f"manifests/queues/{pool.name}.yaml"] = [
+            shard(pool),
+            *topology(pool),
+            *shared_queues(cluster, pool),
+        ]
     return files
 
 
@@ -23,7 +27,12 @@ def tenant(tenant: Tenant) -> Files:
 
 def values(cluster: Cluster) -> Document:
     return {
-        "global": {"gpuSharing": "fractions" in cluster.modes, "blockNvidiaVisibleDevices": True},
+        "global": {
+            "gpuSharing": "fractions" in cluster.modes,
+            "blockNvidiaVisibleDevices": True,
+            # KAI's operator makes this account too. The chart's copy would be deleted by every other upgrade.
+            "resourceReservation": {"createServiceAccount": False},
+        },
         # The default queues are unlimited, and any pod without a label would land in them.
         "defaultQueue": {"createDefaultQueue": False},
         # Render the Config as part of the release, where drift is seen, and not from a hook.

@@ -44,8 +44,7 @@ def shared_queues(cluster: Cluster, pool: Pool) -> list[Document]:
         return resource(_API, "Queue", name, labels={names.POOL_LABEL: pool.name}, annotations=KEEP, spec=spec)
 
     root = names.root_queue(pool.name)
-    everything = [Grant(offer, Decimal(offer.total), Decimal(offer.maximum), 1) for offer in pool.offers.values()]
-    queues = [queue(root, {"resources": _resources(everything)})]
+    queues = [queue(root, {"resources": _resources(pool.everything)})]
     for department, grants in cluster.departments.items():
         if here := [grant for grant in grants.values() if grant.pool is pool]:
             spec = {"parentQueue": root, "resources": _resources(here)}
@@ -56,7 +55,10 @@ def shared_queues(cluster: Cluster, pool: Pool) -> list[Document]:
 def tenant_queues(tenant: Tenant) -> list[Document]:
     """A retired tenant's stay, at zero: only as part of the output can they lose their protection from pruning."""
     policy = tenant.tier.queue
-    runtimes = {"preemptMinRuntime": policy.preempt_min_runtime, "reclaimMinRuntime": policy.reclaim_min_runtime}
+    runtimes = {
+        "preemptMinRuntime": policy.preempt_min_runtime,
+        "reclaimMinRuntime": policy.reclaim_min_runtime,
+    }
     grants = tenant.written_grants.values()
     queues = []
     for pool in dict.fromkeys(grant.pool for grant in grants):

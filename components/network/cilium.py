@@ -19,7 +19,9 @@ def deny_metadata() -> Document:
         "enableDefaultDeny": {"ingress": False, "egress": False},
         "egressDeny": [{"toCIDR": [str(address) for address in METADATA]}],
     }
-    return resource("cilium.io/v2", "CiliumClusterwideNetworkPolicy", "sublet-deny-metadata", annotations=KEEP, spec=spec)
+    return resource(
+        "cilium.io/v2", "CiliumClusterwideNetworkPolicy", "sublet-deny-metadata", annotations=KEEP, spec=spec
+    )
 
 
 def _ports(ports: Iterable[int], protocol: str = "TCP") -> list[Document]:

@@ -46,7 +46,10 @@ def limit_range(tenant: Tenant) -> Document:
     """
     quota = tenant.spec.quota
     cpu, memory = min(Decimal("0.1"), quota.cpu), min(128 * MI, quota.memory)
-    defaults: Document = {"type": "Container", "defaultRequest": {"cpu": cpu_text(cpu), "memory": bytes_text(memory)}}
+    defaults: Document = {
+        "type": "Container",
+        "defaultRequest": {"cpu": cpu_text(cpu), "memory": bytes_text(memory)},
+    }
     limits = {}
     if quota.cpu_limit is not None:
         limits["cpu"] = cpu_text(min(Decimal(1), quota.cpu_limit))

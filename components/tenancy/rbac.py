@@ -10,15 +10,32 @@ _WRITE = [*_READ, "create", "update", "patch", "delete", "deletecollection"]
 _WORK_IN_NAMESPACE = [
     {
         "apiGroups": [""],
-        "resources": ["configmaps", "persistentvolumeclaims", "pods", "secrets", "serviceaccounts", "services"],
+        "resources": [
+            "configmaps",
+            "persistentvolumeclaims",
+            "pods",
+            "secrets",
+            "serviceaccounts",
+            "services",
+        ],
         "verbs": _WRITE,
     },
-    {"apiGroups": [""], "resources": ["pods/attach", "pods/exec", "pods/portforward"], "verbs": ["get", "create"]},
+    {
+        "apiGroups": [""],
+        "resources": ["pods/attach", "pods/exec", "pods/portforward"],
+        "verbs": ["get", "create"],
+    },
     {"apiGroups": [""], "resources": ["pods/ephemeralcontainers"], "verbs": ["patch", "update"]},
     {"apiGroups": [""], "resources": ["events", "limitranges", "pods/log", "resourcequotas"], "verbs": _READ},
     {
         "apiGroups": ["apps"],
-        "resources": ["deployments", "deployments/scale", "replicasets", "statefulsets", "statefulsets/scale"],
+        "resources": [
+            "deployments",
+            "deployments/scale",
+            "replicasets",
+            "statefulsets",
+            "statefulsets/scale",
+        ],
         "verbs": _WRITE,
     },
     {"apiGroups": ["batch"], "resources": ["cronjobs", "jobs"], "verbs": _WRITE},
@@ -37,7 +54,12 @@ def _connect(tenant: Tenant) -> list[Document]:
         {"apiGroups": ["apps"], "resources": ["deployments", "statefulsets"], "verbs": ["list"]},
         {"apiGroups": [""], "resources": ["pods"], "verbs": ["list"]},
         {"apiGroups": [""], "resources": ["services"], "resourceNames": [tenant.name], "verbs": ["get"]},
-        {"apiGroups": [""], "resources": ["secrets"], "resourceNames": [f"vc-{tenant.name}"], "verbs": ["get"]},
+        {
+            "apiGroups": [""],
+            "resources": ["secrets"],
+            "resourceNames": [f"vc-{tenant.name}"],
+            "verbs": ["get"],
+        },
         {"apiGroups": [""], "resources": ["pods/portforward"], **pod, "verbs": ["get", "create"]},
     ]
 

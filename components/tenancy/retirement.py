@@ -27,11 +27,17 @@ def stop_workloads(tenant: Tenant) -> list[Document]:
     pod = {
         "serviceAccountName": name,
         "restartPolicy": "OnFailure",
-        "securityContext": {"runAsNonRoot": True, "runAsUser": 65532, "seccompProfile": {"type": "RuntimeDefault"}},
+        "securityContext": {
+            "runAsNonRoot": True,
+            "runAsUser": 65532,
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
         "containers": [container],
     }
     return [
         owned(tenant, "v1", "ServiceAccount", name, home),
-        *role_and_binding(tenant, "sublet-retire", rules, [{"kind": "ServiceAccount", "name": name, "namespace": home}]),
+        *role_and_binding(
+            tenant, "sublet-retire", rules, [{"kind": "ServiceAccount", "name": name, "namespace": home}]
+        ),
         owned(tenant, "batch/v1", "Job", name, home, annotations=_REPLACE, spec={"template": {"spec": pod}}),
     ]

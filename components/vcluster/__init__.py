@@ -67,5 +67,6 @@ def sync(tenant: Tenant) -> Document:
         "fromHost": {
             "nodes": {"enabled": True, "clearImageStatus": True, "selector": selector},
             "storageClasses": {"enabled": True},
+            "runtimeClasses": {"enabled": tenant.tier.isolation == "vnode"},
         },
     }

@@ -26,7 +26,10 @@ def route(tenant: Tenant) -> Document:
     values: Document = {"proxy": {"extraSANs": [tenant.host]}}
     served = {"enabled": not tenant.retired, "host": tenant.host}
     if access.gateway:
-        values["tlsRoute"] = {**served, "parentRefs": [{"name": access.gateway, "namespace": access.namespace}]}
+        values["tlsRoute"] = {
+            **served,
+            "parentRefs": [{"name": access.gateway, "namespace": access.namespace}],
+        }
     else:
         values["ingress"] = {**served, "spec": {"ingressClassName": access.ingress_class}}
     if tenant.private_nodes:
@@ -37,7 +40,12 @@ def route(tenant: Tenant) -> Document:
 def kubeconfig(tenant: Tenant, oidc: Oidc) -> Document:
     """The vCluster makes its own certificate authority when it first starts, so this can only name the file."""
     name = f"{tenant.cluster.name}-{tenant.name}"
-    arguments = ["oidc-login", "get-token", f"--oidc-issuer-url={oidc.issuer}", f"--oidc-client-id={oidc.client_id}"]
+    arguments = [
+        "oidc-login",
+        "get-token",
+        f"--oidc-issuer-url={oidc.issuer}",
+        f"--oidc-client-id={oidc.client_id}",
+    ]
     login = {
         "apiVersion": "client.authentication.k8s.io/v1",
         "command": "kubectl",

@@ -45,7 +45,11 @@ def _stateful_set(tenant: Tenant, size: footprint.PodSize, replicas: int, app: s
     }
     scheduling = tenant.home_placement
     if replicas > 1:
-        spread = {"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway"}
+        spread = {
+            "maxSkew": 1,
+            "topologyKey": "kubernetes.io/hostname",
+            "whenUnsatisfiable": "ScheduleAnyway",
+        }
         scheduling["topologySpreadConstraints"] = [{**spread, "labelSelector": {"matchLabels": {"app": app}}}]
     if scheduling:
         result["scheduling"] = scheduling
@@ -58,11 +62,19 @@ def _stateful_set(tenant: Tenant, size: footprint.PodSize, replicas: int, app: s
 def control_plane(tenant: Tenant) -> Document:
     spec = tenant.spec.control_plane
     image = "loft-sh/vcluster-pro" if tenant.private_nodes else "loft-sh/vcluster-oss"
-    k8s: Document = {"enabled": True, "version": f"v1.{tenant.virtual_minor}.0", "securityContext": _CONTAINER}
+    k8s: Document = {
+        "enabled": True,
+        "version": f"v1.{tenant.virtual_minor}.0",
+        "securityContext": _CONTAINER,
+    }
     if arguments := [*(_BETA_MUTATION if tenant.virtual_minor < 36 else ()), *access.oidc_arguments(tenant)]:
         k8s["apiServer"] = {"extraArgs": arguments}
     own = _stateful_set(tenant, footprint.api_server(spec), spec.replicas, "vcluster", spec.store == "sqlite")
-    result = {"distro": {"k8s": k8s}, "statefulSet": {"image": {"repository": image}, **own}, **access.route(tenant)}
+    result = {
+        "distro": {"k8s": k8s},
+        "statefulSet": {"image": {"repository": image}, **own},
+        **access.route(tenant),
+    }
     if spec.store == "etcd":
         members = _stateful_set(tenant, footprint.ETCD, footprint.ETCD_MEMBERS, "vcluster-etcd", True)
         result["backingStore"] = {"etcd": {"deploy": {"enabled": True, "statefulSet": members}}}

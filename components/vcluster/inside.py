@@ -12,7 +12,10 @@ def manifests(tenant: Tenant) -> list[Document]:
     objects = [_owners(tenant)] if tenant.host else []
     if tenant.private_nodes:
         return objects
-    name, api = "sublet-pod-defaults", f"{pod_defaults.ADMISSION}/{'v1' if tenant.virtual_minor >= 36 else 'v1beta1'}"
+    name, api = (
+        "sublet-pod-defaults",
+        f"{pod_defaults.ADMISSION}/{'v1' if tenant.virtual_minor >= 36 else 'v1beta1'}",
+    )
     grants = tenant.admission_facts.get(names.GRANTS, "")
     spec = pod_defaults.policy_spec(f"'{tenant.name}'", f"'{grants}'", "true" if tenant.own_cpu_pools else "false", {})
     return [

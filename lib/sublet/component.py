@@ -100,7 +100,7 @@ def owned(
 
 def markdown(text: str) -> str:
     """A user's text as a code span: the one form in which GitHub renders, links and notifies nothing."""
-    text = " ".join(text.split()).replace("|", "\\|")
+    text = " ".join(text.split())
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     pad = " " if len(fence) > 1 else ""
     return f"{fence}{pad}{text}{pad}{fence}" if text else ""

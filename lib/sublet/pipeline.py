@@ -1,6 +1,6 @@
 """From a repository to a checked fleet. Every command starts here."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
 
@@ -10,10 +10,12 @@ from sublet.inventory.load import Fleet, load
 from sublet.output.render import component_findings
 
 
-def examine(root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None = None) -> Fleet:
+def examine(
+    root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None = None, changed: Collection[str] = ()
+) -> Fleet:
     fleet = load(root, only, drafts)
     for cluster in fleet.clusters.values():
-        fleet.findings += checks.run(cluster, date.today())
+        fleet.findings += checks.run(cluster, date.today(), drafts or changed)
     sound: set[tuple[str, ...]] = set()
     for target in fleet.targets:
         fleet.findings += component_findings(root, target, sound)

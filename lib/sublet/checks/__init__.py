@@ -1,13 +1,25 @@
 """Checks over a whole cluster. Each is a pure function from the model to findings."""
 
+from collections.abc import Collection
 from datetime import date
 
-from sublet.checks import capacity, control_planes, hardware, mig, naming, network, references, tiers, versions
+from sublet.checks import (
+    capacity,
+    control_planes,
+    hardware,
+    mig,
+    naming,
+    network,
+    references,
+    tiers,
+    versions,
+)
 from sublet.findings import Finding
 from sublet.model.cluster import Cluster
 
 
-def run(cluster: Cluster, today: date) -> list[Finding]:
+def run(cluster: Cluster, today: date, changed: Collection[str] = ()) -> list[Finding]:
+    """A finding that several tenants cause together is placed in one of the `changed` files, if it can be."""
     findings = [
         *naming.check(cluster),
         *hardware.check(cluster),
@@ -20,5 +32,5 @@ def run(cluster: Cluster, today: date) -> list[Finding]:
     sound = not layouts
     findings += [*layouts, *references.check(cluster, profiles_known=sound), *control_planes.check(cluster)]
     if sound:
-        findings += [*capacity.check(cluster), *mig.check_sharing(cluster)]
+        findings += [*capacity.check(cluster, changed), *mig.check_sharing(cluster)]
     return findings

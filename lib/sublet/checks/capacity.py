@@ -1,6 +1,6 @@
 """Guarantees fit the always-on nodes and their department; limits can be reached."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 from math import ceil
 
@@ -16,21 +16,22 @@ from sublet.model.tenant import Tenant
 _CPU_PER_GPU, _MEMORY_PER_GPU = 2, 4 * GI
 
 
-def check(cluster: Cluster) -> Iterator[Finding]:
+def check(cluster: Cluster, changed: Collection[str]) -> Iterator[Finding]:
     accounts = ledger(cluster)
+    suspects = {name for name, tenant in cluster.tenants.items() if tenant.path in changed}
     for account in accounts.values():
         if account.free < 0:
-            yield _oversold(cluster, account, accounts)
-        yield from _departments(cluster, account)
+            yield _oversold(cluster, account, accounts, suspects)
+        yield from _departments(cluster, account, suspects)
         yield from _limits(cluster, account)
     for tenant in cluster.live_tenants:
         yield from _quota_feeds_gpus(tenant)
 
 
-def _holders(grants: dict[str, Grant]) -> list[tuple[str, Decimal]]:
-    """The largest first: it is the one whose lowering is surest to be enough."""
+def _holders(grants: dict[str, Grant], suspects: Collection[str] = ()) -> list[tuple[str, Decimal]]:
+    """Those whose file just changed come first, then the largest, whose lowering is surest to be enough."""
     held = [(name, grant.guaranteed) for name, grant in grants.items() if grant.guaranteed]
-    return sorted(held, key=lambda holder: -holder[1])
+    return sorted(held, key=lambda holder: (holder[0] not in suspects, -holder[1]))
 
 
 def _lowering(account: Account, holder: str, held: Decimal, excess: Decimal) -> str:
@@ -43,9 +44,9 @@ def _lowering(account: Account, holder: str, held: Decimal, excess: Decimal) -> 
     )
 
 
-def _oversold(cluster: Cluster, account: Account, accounts: dict[str, Account]) -> Finding:
+def _oversold(cluster: Cluster, account: Account, accounts: dict[str, Account], suspects: set[str]) -> Finding:
     offer, pool = account.offer, account.offer.pool
-    tenants = _holders(account.members.get(None, {}))
+    tenants = _holders(account.members.get(None, {}), suspects)
     departments = [
         (f"department {name} ({listing(account.members.get(name, ())) or 'no members'})", held)
         for name, held in _holders(account.departments)
@@ -61,18 +62,20 @@ def _oversold(cluster: Cluster, account: Account, accounts: dict[str, Account]) 
     return Finding("oversold", place or cluster.place.at("pools", pool.name, "nodes"), message, fix)
 
 
-def _departments(cluster: Cluster, account: Account) -> Iterator[Finding]:
+def _departments(cluster: Cluster, account: Account, suspects: set[str]) -> Iterator[Finding]:
     offer = account.offer
     for department, members in account.members.items():
         if department is None or (excess := account.drawn(department) - account.allotted(department)) <= 0:
             continue
-        holders = _holders(members)
+        holders = _holders(members, suspects)
         message = (
             f"department {department} is guaranteed {offer.amount(account.allotted(department))} of {offer.key}, "
             f"and its members {plain(account.drawn(department))}: "
             f"{listing((f'{name}: {plain(held)}' for name, held in holders), 20)}"
         )
-        fix = f"{_lowering(account, *holders[0], excess)}, or raise {department}'s to {plain(account.drawn(department))}"
+        fix = (
+            f"{_lowering(account, *holders[0], excess)}, or raise {department}'s to {plain(account.drawn(department))}"
+        )
         if excess > account.free:
             fix += f" and {add_nodes(offer.pool, ceil((excess - account.free) / offer.per_node))}"
         yield Finding("department-oversold", cluster.tenants[holders[0][0]].place.at("gpu", offer.key), message, fix)

@@ -62,5 +62,8 @@ def _egress_problem(tenant: Tenant, cidr: IpRange) -> tuple[str, str] | None:
             return f"{cidr} overlaps the cluster's own {key} range {own}", fix
     widest = _WIDEST_PUBLIC_PREFIX[cidr.version]
     if not tenant.tier.internet and cidr.prefixlen < widest and not any(within(cidr, each) for each in PRIVATE):
-        return f"{tenant.tier_name} closes the internet, and {cidr} would reopen it", f"narrow it to a /{widest}"
+        return (
+            f"{tenant.tier_name} closes the internet, and {cidr} would reopen it",
+            f"narrow it to a /{widest}",
+        )
     return None

@@ -32,9 +32,7 @@ def check(cluster: Cluster, profiles_known: bool) -> Iterator[Finding]:
                 yield from no_such_tenant(tenant.place.at("network", "allow_from", index), entry.tenant)
 
 
-def _grants(
-    cluster: Cluster, grants: Mapping[str, GrantSpec], owner: Place, profiles_known: bool
-) -> Iterator[Finding]:
+def _grants(cluster: Cluster, grants: Mapping[str, GrantSpec], owner: Place, profiles_known: bool) -> Iterator[Finding]:
     for key, grant in grants.items():
         if (offer := cluster.offers.get(key)) is None:
             yield from _unknown(cluster, key, owner.at("gpu", key), profiles_known)

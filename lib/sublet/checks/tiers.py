@@ -24,8 +24,7 @@ def _trust(tenant: Tenant) -> Iterator[Finding]:
         yield Finding("trust", place, "an untrusted tier needs a vCluster", "set `isolation: vcluster`")
     elif tenant.tier.isolation == "vcluster" and (shared := tenant.shared_pools):
         message = (
-            f"{tenant.name} is untrusted and shares a kernel with others on "
-            f"{listing(pool.name for pool in shared)}"
+            f"{tenant.name} is untrusted and shares a kernel with others on {listing(pool.name for pool in shared)}"
         )
         fix = f"give it CPU and GPU pools with `dedicated_to: {tenant.name}`, or a vnode or private-nodes tier"
         yield Finding("shared-kernel", tenant.place, message, fix)
@@ -51,7 +50,11 @@ def _grants(tenant: Tenant) -> Iterator[Finding]:
             message = f"{tenant.name} is untrusted, and {pool.mode} on {pool.name} isolates neither memory nor faults"
             problem = "trust", message, alternatives()
         elif tenant.tier.isolation == "vnode" and pool.mode == "fractions":
-            problem = "isolation", "fractions need the `nvidia` runtime class, which vNode replaces", alternatives()
+            problem = (
+                "isolation",
+                "fractions need the `nvidia` runtime class, which vNode replaces",
+                alternatives(),
+            )
         if problem:
             yield Finding(problem[0], tenant.place.at("gpu", key), problem[1], problem[2])
 

@@ -11,7 +11,12 @@ from typing import Any
 import reclass_rs
 
 # What Kapitan passes to reclass-rs when target names are composed.
-_CONFIG = {"nodes_uri": "targets", "classes_uri": "classes", "compose_node_name": True, "allow_none_override": True}
+_CONFIG = {
+    "nodes_uri": "targets",
+    "classes_uri": "classes",
+    "compose_node_name": True,
+    "allow_none_override": True,
+}
 _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -27,7 +32,11 @@ def target_name(path: str) -> str:
 
 def stage(folder: Path, documents: Mapping[str, Any]) -> Path:
     """Write documents below `folder` as JSON, which is YAML that every reader agrees on."""
-    for parent in {"inventory/classes", "inventory/targets", *(path.rpartition("/")[0] for path in documents)}:
+    for parent in {
+        "inventory/classes",
+        "inventory/targets",
+        *(path.rpartition("/")[0] for path in documents),
+    }:
         (folder / parent).mkdir(parents=True, exist_ok=True)
     for path, document in documents.items():
         text = json.dumps({key: value for key, value in document.items() if value}, ensure_ascii=False)

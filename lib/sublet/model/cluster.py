@@ -74,8 +74,7 @@ class Cluster:
         known = {
             name: listing
             for name in sorted(specs)
-            if (listing := self.listing(specs[name]))
-            and (not listing.node.gpu or listing.node.gpu in self.gpu_models)
+            if (listing := self.listing(specs[name])) and (not listing.node.gpu or listing.node.gpu in self.gpu_models)
         }
         cpu_pool = any(
             not listing.node.gpu and not specs[name].dedicated_to and specs[name].nodes

@@ -26,9 +26,7 @@ GitUrl = Annotated[
 ]
 ChartUrl = Annotated[Text, matching(rf"(https?|oci)://{_URL_REST}", "a chart repository", "use https or oci")]
 HttpsUrl = Annotated[Text, matching(f"https://{_URL_REST}", "an https URL", "write https://id.example.com")]
-GitPath = Annotated[
-    Text, matching(f"{_SEGMENT}(/{_SEGMENT})*", "a branch or relative path", "write it like infra/gpu")
-]
+GitPath = Annotated[Text, matching(f"{_SEGMENT}(/{_SEGMENT})*", "a branch or relative path", "write it like infra/gpu")]
 Token = Annotated[Text, matching(r"[A-Za-z0-9_][A-Za-z0-9._:/@-]*", "an identifier", "remove other characters")]
 LabelValue = Annotated[
     Text, matching(r"(([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9])?", "a label's value", "shorten it")

@@ -7,6 +7,7 @@ from math import floor
 
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Pool
+from sublet.model.tenant import Tenant
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,20 @@ def money(amount: Decimal, sign: str = "") -> str:
     return f"{amount:{sign},.0f} EUR"
 
 
+def reserved_nodes(tenant: Tenant) -> dict[Pool, Fraction]:
+    nodes: dict[Pool, Fraction] = {}
+    for grant in tenant.grants.values():
+        nodes[grant.pool] = nodes.get(grant.pool, 0) + Fraction(grant.guaranteed) * grant.offer.node_share
+    # Nobody else can use a dedicated pool, so its tenant reserves all of it.
+    return nodes | {pool: Fraction(pool.nodes) for pool in tenant.cluster.dedicated_pools.get(tenant.name, ())}
+
+
 def bill(cluster: Cluster) -> Bill:
     live = cluster.live_tenants
     holders: dict[Pool, dict[str, Fraction]] = {pool: {} for pool in cluster.pools.values()}
     for tenant in live:
-        for grant in tenant.grants.values():
-            nodes = holders[grant.pool].get(tenant.name, 0)
-            holders[grant.pool][tenant.name] = nodes + Fraction(grant.guaranteed) * grant.offer.node_share
-        # Nobody else can use a dedicated pool, so its tenant reserves all of it.
-        for pool in cluster.dedicated_pools.get(tenant.name, ()):
-            holders[pool][tenant.name] = Fraction(pool.nodes)
+        for pool, nodes in reserved_nodes(tenant).items():
+            holders[pool][tenant.name] = nodes
 
     tenants = {tenant.name: cents(Decimal(0)) for tenant in live}
     idle = platform = cents(Decimal(0))

@@ -64,7 +64,10 @@ _NODE_PATCH = [
 ]
 _SHARED = [{"name": name, "expression": " ".join(cel.split())} for name, cel in _VARIABLES.items()]
 _MUTATIONS = [
-    {"patchType": "JSONPatch", "jsonPatch": {"expression": f"variables.{when} == '' ? [] :\n" + " +\n".join(patch)}}
+    {
+        "patchType": "JSONPatch",
+        "jsonPatch": {"expression": f"variables.{when} == '' ? [] :\n" + " +\n".join(patch)},
+    }
     for when, patch in (("pool", _QUEUE_PATCH), ("value", _NODE_PATCH))
 ]
 

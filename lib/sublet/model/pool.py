@@ -74,6 +74,11 @@ class Pool:
         return {offer.key: offer for offer in offers}
 
     @property
+    def everything(self) -> list["Grant"]:
+        """What its root queue holds."""
+        return [Grant(offer, Decimal(offer.total), Decimal(offer.maximum), 1) for offer in self.offers.values()]
+
+    @property
     def plugin_config(self) -> str:
         """Names its parameters: the device plugin notices a changed node label, not a changed ConfigMap."""
         if self.spec.sharing.replicas:

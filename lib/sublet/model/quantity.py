@@ -88,6 +88,4 @@ Count = Annotated[int, PlainValidator(lambda value: int(_number(value, 0, "2")))
 Units = Annotated[
     Decimal, PlainValidator(lambda v: _number(v, 2, "2 or 0.5")), PlainSerializer(plain), _schema("number")
 ]
-Price = Annotated[
-    Decimal, PlainValidator(lambda v: _number(v, 8, "0.7875")), PlainSerializer(plain), _schema("number")
-]
+Price = Annotated[Decimal, PlainValidator(lambda v: _number(v, 8, "0.7875")), PlainSerializer(plain), _schema("number")]

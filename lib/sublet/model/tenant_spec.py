@@ -87,6 +87,10 @@ class ControlPlane(Section):
         return self
 
 
+def _on(protocol: str, ports: tuple[int, ...]) -> str:
+    return f"({protocol} {', '.join(map(str, ports))})" if ports else "(every port)"
+
+
 class Egress(Section):
     cidr: Cidr
     """Addresses outside the cluster that the team's pods may reach."""
@@ -95,12 +99,18 @@ class Egress(Section):
     protocol: Literal["TCP", "UDP"] = "TCP"
     """The protocol of `ports`."""
 
+    def __str__(self) -> str:
+        return f"{self.cidr} {_on(self.protocol, self.ports)}"
+
 
 class AllowFrom(Section):
     tenant: Name
     """Another tenant of this cluster, whose pods may reach this one's."""
     ports: Ports = ()
     """TCP ports of the pods, not of their Services. Every port if absent."""
+
+    def __str__(self) -> str:
+        return f"{self.tenant} {_on('TCP', self.ports)}"
 
 
 class TenantNetwork(Section):

@@ -15,7 +15,7 @@ ENTRY = "components/kapitan_entry"
 SKIP_ENTRY = "SUBLET_RENDERS_COMPONENTS"
 
 
-def _has_other_inputs(target: Target) -> bool:
+def has_other_inputs(target: Target) -> bool:
     settings = target.parameters.get("kapitan")
     steps = settings.get("compile") or [] if isinstance(settings, dict) else []
     return any(not isinstance(step, dict) or step.get("input_paths") != [ENTRY] for step in steps)
@@ -23,7 +23,7 @@ def _has_other_inputs(target: Target) -> bool:
 
 def compile_other_inputs(fleet: Fleet) -> dict[str, dict[str, bytes]]:
     """Files by target folder. Kapitan is not started unless a target needs it, and sees only gated files."""
-    targets = [target for target in fleet.targets if _has_other_inputs(target)]
+    targets = [target for target in fleet.targets if has_other_inputs(target)]
     if not targets:
         return {}
     with TemporaryDirectory(prefix="sublet-") as scratch:

@@ -20,7 +20,10 @@ from sublet.model.quantity import plain
 _SURELY_TEXT = re.compile(r"[A-Za-z/$]|--[a-z]|[0-9]+(m|[KMGTP]i?|[hms])\Z|[0-9]+(\.[0-9]+){2,3}(/[0-9]+)?\Z")
 _READ_AS_OTHER = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 _MAPPING, _END_MAPPING = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
-_SEQUENCE, _END_SEQUENCE = yaml.SequenceStartEvent(None, None, True, flow_style=False), yaml.SequenceEndEvent()
+_SEQUENCE, _END_SEQUENCE = (
+    yaml.SequenceStartEvent(None, None, True, flow_style=False),
+    yaml.SequenceEndEvent(),
+)
 _DOCUMENT, _END_DOCUMENT = yaml.DocumentStartEvent(explicit=False), yaml.DocumentEndEvent(explicit=False)
 _NO_FOLDING = 2**30
 

@@ -1,0 +1,22 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: tenant-search
+  namespace: flux-system
+  labels:
+    sublet/tenant: search
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  interval: 10m
+  retryInterval: 30s
+  sourceRef:
+    kind: GitRepository
+    name: sublet
+  path: "./compiled/prod/tenants/search/manifests"
+  prune: true
+  deletionPolicy: Orphan
+  dependsOn:
+  - name: sublet-queues

@@ -1,0 +1,22 @@
+apiVersion: cilium.io/v2
+kind: CiliumClusterwideNetworkPolicy
+metadata:
+  name: sublet-deny-metadata
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  endpointSelector:
+    matchExpressions:
+    - key: k8s:io.cilium.k8s.namespace.labels.sublet/tenant
+      operator: Exists
+  enableDefaultDeny:
+    ingress: false
+    egress: false
+  egressDeny:
+  - toCIDR:
+    - 169.254.42.42/32
+    - fd00:42::42/128
+    - 169.254.169.254/32
+    - fd00:ec2::254/128

@@ -1,0 +1,34 @@
+apiVersion: kai.scheduler/v1
+kind: SchedulingShard
+metadata:
+  name: h100
+spec:
+  partitionLabelValue: h100
+  placementStrategy:
+    gpu: binpack
+    cpu: binpack
+---
+apiVersion: scheduling.run.ai/v2
+kind: Queue
+metadata:
+  name: h100
+  labels:
+    kai.scheduler/node-pool: h100
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  resources:
+    gpu:
+      quota: 7
+      limit: 7
+      overQuotaWeight: 1
+    cpu:
+      quota: -1
+      limit: -1
+      overQuotaWeight: 1
+    memory:
+      quota: -1
+      limit: -1
+      overQuotaWeight: 1

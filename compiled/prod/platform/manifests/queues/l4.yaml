@@ -1,0 +1,60 @@
+apiVersion: kai.scheduler/v1
+kind: SchedulingShard
+metadata:
+  name: l4
+spec:
+  partitionLabelValue: l4
+  placementStrategy:
+    gpu: binpack
+    cpu: binpack
+---
+apiVersion: scheduling.run.ai/v2
+kind: Queue
+metadata:
+  name: l4
+  labels:
+    kai.scheduler/node-pool: l4
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  resources:
+    gpu:
+      quota: 4
+      limit: 8
+      overQuotaWeight: 1
+    cpu:
+      quota: -1
+      limit: -1
+      overQuotaWeight: 1
+    memory:
+      quota: -1
+      limit: -1
+      overQuotaWeight: 1
+---
+apiVersion: scheduling.run.ai/v2
+kind: Queue
+metadata:
+  name: l4.dept.research
+  labels:
+    kai.scheduler/node-pool: l4
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  parentQueue: l4
+  resources:
+    gpu:
+      quota: 3
+      limit: 8
+      overQuotaWeight: 1
+    cpu:
+      quota: -1
+      limit: -1
+      overQuotaWeight: 1
+    memory:
+      quota: -1
+      limit: -1
+      overQuotaWeight: 1

@@ -1,0 +1,39 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: try-dev
+  labels:
+    sublet/tenant: notebooks
+    kai.scheduler/node-pool: dev
+    kai.scheduler/queue: dev.notebooks
+spec:
+  schedulerName: kai-scheduler
+  nodeSelector:
+    kai.scheduler/node-pool: dev
+  tolerations:
+  - key: nvidia.com/gpu
+    value: dev
+    effect: NoSchedule
+    operator: Equal
+  restartPolicy: Never
+  securityContext:
+    runAsNonRoot: true
+    runAsUser: 1000
+    seccompProfile:
+      type: RuntimeDefault
+  containers:
+  - name: cuda
+    image: nvcr.io/nvidia/cuda:12.4.1-base-ubuntu22.04
+    command:
+    - nvidia-smi
+    - "-L"
+    resources:
+      limits:
+        cpu: 100m
+        memory: 256Mi
+        nvidia.com/gpu: "1"
+    securityContext:
+      allowPrivilegeEscalation: false
+      capabilities:
+        drop:
+        - ALL

@@ -1,0 +1,60 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: vcluster-notebooks
+  labels:
+    sublet/tenant: notebooks
+    sublet/state: active
+    sublet/isolation: vcluster
+    pod-security.kubernetes.io/enforce: baseline
+    pod-security.kubernetes.io/warn: baseline
+  annotations:
+    sublet/description: Notebooks and experiments
+    sublet/cost-center: "4711"
+    sublet/grants: dev=nvidia.com/gpu,l4=nvidia.com/gpu
+    sublet/share-pools: dev
+    sublet/priority-classes: train,build-preemptible,build,inference
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: sublet
+  namespace: vcluster-notebooks
+  labels:
+    sublet/tenant: notebooks
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  hard:
+    pods: "203"
+    requests.cpu: 8240m
+    requests.memory: 33152Mi
+    requests.storage: 105Gi
+    services.loadbalancers: "0"
+    services.nodeports: "0"
+    requests.nvidia.com/gpu: "6"
+    requests.nvidia.com/mig-1g.10gb: "0"
+    requests.nvidia.com/mig-3g.40gb: "0"
+---
+apiVersion: v1
+kind: LimitRange
+metadata:
+  name: sublet
+  namespace: vcluster-notebooks
+  labels:
+    sublet/tenant: notebooks
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  limits:
+  - type: Container
+    defaultRequest:
+      cpu: 100m
+      memory: 128Mi

@@ -1,0 +1,39 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: try-h100-3g-40gb
+  labels:
+    sublet/tenant: ranking
+    kai.scheduler/node-pool: h100
+    kai.scheduler/queue: h100.ranking
+spec:
+  schedulerName: kai-scheduler
+  nodeSelector:
+    kai.scheduler/node-pool: h100
+  tolerations:
+  - key: nvidia.com/gpu
+    value: h100
+    effect: NoSchedule
+    operator: Equal
+  restartPolicy: Never
+  securityContext:
+    runAsNonRoot: true
+    runAsUser: 1000
+    seccompProfile:
+      type: RuntimeDefault
+  containers:
+  - name: cuda
+    image: nvcr.io/nvidia/cuda:12.4.1-base-ubuntu22.04
+    command:
+    - nvidia-smi
+    - "-L"
+    resources:
+      limits:
+        cpu: 100m
+        memory: 256Mi
+        nvidia.com/mig-3g.40gb: "1"
+    securityContext:
+      allowPrivilegeEscalation: false
+      capabilities:
+        drop:
+        - ALL

@@ -1,0 +1,59 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: vcluster-ranking
+  labels:
+    sublet/tenant: ranking
+    sublet/state: active
+    sublet/isolation: vcluster
+    pod-security.kubernetes.io/enforce: baseline
+    pod-security.kubernetes.io/warn: baseline
+  annotations:
+    sublet/description: Ranking models
+    sublet/cost-center: "4711"
+    sublet/grants: h100=nvidia.com/mig-3g.40gb,l4=nvidia.com/gpu
+    sublet/priority-classes: train,build-preemptible,build,inference
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: sublet
+  namespace: vcluster-ranking
+  labels:
+    sublet/tenant: ranking
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  hard:
+    pods: "203"
+    requests.cpu: 20240m
+    requests.memory: 98688Mi
+    requests.storage: 505Gi
+    services.loadbalancers: "0"
+    services.nodeports: "0"
+    requests.nvidia.com/gpu: "6"
+    requests.nvidia.com/mig-1g.10gb: "0"
+    requests.nvidia.com/mig-3g.40gb: "1"
+---
+apiVersion: v1
+kind: LimitRange
+metadata:
+  name: sublet
+  namespace: vcluster-ranking
+  labels:
+    sublet/tenant: ranking
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  limits:
+  - type: Container
+    defaultRequest:
+      cpu: 100m
+      memory: 128Mi

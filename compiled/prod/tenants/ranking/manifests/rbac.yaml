@@ -1,0 +1,70 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sublet-owners
+  namespace: vcluster-ranking
+  labels:
+    sublet/tenant: ranking
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+rules:
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  - statefulsets
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - services
+  resourceNames:
+  - ranking
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  resourceNames:
+  - vc-ranking
+  verbs:
+  - get
+- apiGroups:
+  - ""
+  resources:
+  - pods/portforward
+  resourceNames:
+  - ranking-0
+  verbs:
+  - get
+  - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sublet-owners
+  namespace: vcluster-ranking
+  labels:
+    sublet/tenant: ranking
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sublet-owners
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: ml-engineers

@@ -1,0 +1,214 @@
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata:
+  name: vcluster-ranking
+  namespace: flux-system
+  labels:
+    sublet/tenant: ranking
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  interval: 10m
+  timeout: 15m
+  releaseName: ranking
+  targetNamespace: vcluster-ranking
+  storageNamespace: sublet-system
+  chart:
+    spec:
+      chart: vcluster
+      version: 0.36.1
+      sourceRef:
+        kind: HelmRepository
+        name: sublet-vcluster
+  install:
+    crds: CreateReplace
+    strategy:
+      name: RetryOnFailure
+      retryInterval: 2m
+  upgrade:
+    crds: CreateReplace
+    strategy:
+      name: RetryOnFailure
+      retryInterval: 2m
+  driftDetection:
+    mode: enabled
+  values:
+    controlPlane:
+      distro:
+        k8s:
+          enabled: true
+          version: v1.36.0
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 12345
+            runAsGroup: 12345
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+      statefulSet:
+        image:
+          repository: loft-sh/vcluster-oss
+        labels:
+          sublet/tenant: ranking
+        pods:
+          labels:
+            sublet/tenant: ranking
+        imagePullPolicy: IfNotPresent
+        highAvailability:
+          replicas: 1
+        resources:
+          requests:
+            cpu: 200m
+            memory: 256Mi
+          limits:
+            cpu: "2"
+            memory: 4Gi
+        security:
+          podSecurityContext:
+            fsGroup: 12345
+            seccompProfile:
+              type: RuntimeDefault
+          containerSecurityContext:
+            runAsNonRoot: true
+            runAsUser: 12345
+            runAsGroup: 12345
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+        persistence:
+          volumeClaim:
+            size: 5Gi
+      coredns:
+        deployment:
+          resources:
+            requests:
+              cpu: 20m
+              memory: 64Mi
+            limits:
+              cpu: "1"
+              memory: 170Mi
+    experimental:
+      deploy:
+        vcluster:
+          manifests: |
+            apiVersion: admissionregistration.k8s.io/v1
+            kind: MutatingAdmissionPolicy
+            metadata:
+              name: sublet-pod-defaults
+            spec:
+              matchConstraints:
+                resourceRules:
+                - apiGroups:
+                  - ""
+                  apiVersions:
+                  - v1
+                  operations:
+                  - CREATE
+                  resources:
+                  - pods
+              failurePolicy: Fail
+              reinvocationPolicy: IfNeeded
+              variables:
+              - name: tenant
+                expression: "'ranking'"
+              - name: grants
+                expression: "'h100=nvidia.com/mig-3g.40gb,l4=nvidia.com/gpu'"
+              - name: ownNodes
+                expression: "false"
+              - name: meta
+                expression: dyn(object).metadata
+              - name: spec
+                expression: dyn(object).spec
+              - name: labels
+                expression: variables.meta.?labels.orValue({})
+              - name: selector
+                expression: variables.spec.?nodeSelector.orValue({})
+              - name: limits
+                expression: "(variables.spec.containers + variables.spec.?initContainers.orValue([])) .map(c, c.?resources.?limits.orValue({}))"
+              - name: fraction
+                expression: variables.meta.?annotations.orValue({}).exists(k, k in ['gpu-fraction', 'gpu-memory'])
+              - name: usable
+                expression: 'variables.grants.split('','').filter(g, g.endsWith(''=gpu-fraction'') ? variables.fraction : variables.limits.exists(l, l.exists(k, g.endsWith(''='' + k) && string(l[k]) != ''0''))) .map(g, g.split(''='')[0])'
+              - name: whole
+                expression: variables.usable.filter(p, !((p + '=gpu-fraction') in variables.grants.split(',')))
+              - name: pools
+                expression: 'size(variables.whole) > 0 ? variables.whole : variables.usable'
+              - name: pool
+                expression: 'size(variables.pools) == 0 ? '''' : ''kai.scheduler/node-pool'' in variables.labels ? string(variables.labels[''kai.scheduler/node-pool'']) : ''kai.scheduler/node-pool'' in variables.selector ? string(variables.selector[''kai.scheduler/node-pool'']) : variables.pools.all(p, p == variables.pools[0]) ? string(variables.pools[0]) : '''''
+              - name: label
+                expression: 'variables.pool != '''' ? ''kai.scheduler/node-pool'' : ''sublet/dedicated'''
+              - name: taint
+                expression: 'variables.pool != '''' ? ''nvidia.com/gpu'' : ''sublet/dedicated'''
+              - name: value
+                expression: 'variables.pool != '''' ? variables.pool : variables.ownNodes ? variables.tenant : '''''
+              mutations:
+              - patchType: JSONPatch
+                jsonPatch:
+                  expression: |-
+                    variables.pool == '' ? [] :
+                    (variables.spec.schedulerName != 'default-scheduler' ? [] : [JSONPatch{op: 'add', path: '/spec/schedulerName', value: 'kai-scheduler'}]) +
+                    (has(variables.meta.labels) ? [] : [JSONPatch{op: 'add', path: '/metadata/labels', value: {}}]) +
+                    ('kai.scheduler/node-pool' in variables.labels ? [] : [JSONPatch{op: 'add', path: '/metadata/labels/kai.scheduler~1node-pool', value: variables.pool}]) +
+                    ('kai.scheduler/queue' in variables.labels ? [] : [JSONPatch{op: 'add', path: '/metadata/labels/kai.scheduler~1queue', value: variables.pool + '.' + variables.tenant}])
+              - patchType: JSONPatch
+                jsonPatch:
+                  expression: |-
+                    variables.value == '' ? [] :
+                    (has(variables.spec.nodeSelector) ? [] : [JSONPatch{op: 'add', path: '/spec/nodeSelector', value: {}}]) +
+                    (variables.label in variables.selector ? [] : [JSONPatch{op: 'add', path: '/spec/nodeSelector/' + variables.label.replace('/', '~1'), value: variables.value}]) +
+                    (has(variables.spec.tolerations) ? [] : [JSONPatch{op: 'add', path: '/spec/tolerations', value: []}]) +
+                    (variables.spec.?tolerations.orValue([]).exists(t, t.?key.orValue('') == variables.taint && t.?value.orValue('') == variables.value) ? [] : [JSONPatch{op: 'add', path: '/spec/tolerations/-', value: {'key': variables.taint, 'operator': 'Equal', 'value': variables.value, 'effect': 'NoSchedule'}}])
+            ---
+            apiVersion: admissionregistration.k8s.io/v1
+            kind: MutatingAdmissionPolicyBinding
+            metadata:
+              name: sublet-pod-defaults
+            spec:
+              policyName: sublet-pod-defaults
+      syncSettings:
+        setOwner: false
+    telemetry:
+      enabled: false
+    sync:
+      toHost:
+        pods:
+          useSecretsForSATokens: true
+        endpoints:
+          enabled: false
+        endpointSlices:
+          enabled: false
+        networkPolicies:
+          enabled: false
+      fromHost:
+        nodes:
+          enabled: true
+          clearImageStatus: true
+          selector:
+            all: true
+        storageClasses:
+          enabled: true
+        runtimeClasses:
+          enabled: false
+    policies:
+      podSecurityStandard: baseline
+    networking:
+      advanced:
+        fallbackHostCluster: true
+        proxyKubelets:
+          byHostname: false
+          byIP: false
+    rbac:
+      role:
+        extraRules:
+        - apiGroups:
+          - discovery.k8s.io
+          resources:
+          - endpointslices
+          verbs:
+          - get
+          - list
+          - watch

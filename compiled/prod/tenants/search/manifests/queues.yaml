@@ -1,0 +1,27 @@
+apiVersion: scheduling.run.ai/v2
+kind: Queue
+metadata:
+  name: h100.search
+  labels:
+    sublet/tenant: search
+    kai.scheduler/node-pool: h100
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  parentQueue: h100
+  priority: 100
+  resources:
+    gpu:
+      quota: 2
+      limit: 4
+      overQuotaWeight: 1
+    cpu:
+      quota: -1
+      limit: -1
+      overQuotaWeight: 1
+    memory:
+      quota: -1
+      limit: -1
+      overQuotaWeight: 1

@@ -1,0 +1,205 @@
+"""Argo CD: an app of apps in waves, then one Application for each tenant."""
+
+from pathlib import Path
+
+from sublet.component import KEEP, Cluster, Document, Files, Tenant, resource
+from sublet.model import names
+from sublet.model.release import Release
+
+_API = "argoproj.io/v1alpha1"
+_HERE = "https://kubernetes.default.svc"
+_STAGE_LABEL = "sublet/stage"
+_COMPARE = "argocd.argoproj.io/compare-options"
+_CASCADE = "resources-finalizer.argocd.argoproj.io"
+
+_SETTINGS = {
+    # The syncer copies a tenant's labels to the host, where label tracking would claim those objects.
+    "application.resourceTrackingMethod": "annotation",
+    **{
+        f"resource.customizations.health.{script.stem}": script.read_text(encoding="utf-8")
+        for script in sorted(Path(__file__).with_name("health").glob("*.lua"))
+    },
+}
+VALUES: Document = {
+    "global": {"image": {"tag": "v3.5.1"}},
+    "configs": {"cm": _SETTINGS, "params": {"controller.status.processors": 50, "controller.operation.processors": 25}},
+}
+
+# The vCluster chart writes these, and the API server then changes them.
+_VCLUSTER_NOISE = [
+    {"kind": "Service", "jqPathExpressions": [".spec.ports[].nodePort"]},
+    {"group": "apps", "kind": "StatefulSet", "jsonPointers": ["/spec/volumeClaimTemplates"]},
+]
+_TENANT_CLUSTER_KINDS = [
+    {"group": "", "kind": "Namespace"},
+    {"group": "scheduling.run.ai", "kind": "Queue"},
+    {"group": "rbac.authorization.k8s.io", "kind": "ClusterRole"},
+    {"group": "rbac.authorization.k8s.io", "kind": "ClusterRoleBinding"},
+]
+
+
+def _chart_url(release: Release) -> str:
+    return release.chart.repository.removeprefix("oci://")
+
+
+def _git(cluster: Cluster, **rest: object) -> Document:
+    return {"repoURL": cluster.spec.gitops.url, "targetRevision": cluster.spec.gitops.branch, **rest}
+
+
+def _folder(cluster: Cluster, output: str, **rest: object) -> Document:
+    return _git(cluster, path=cluster.git_path(output), directory={"recurse": True}, **rest)
+
+
+def _chart(cluster: Cluster, release: Release, output: str) -> Document:
+    values = f"$git/{cluster.git_path(output)}/values/{release.chart.name}.yaml"
+    return {
+        "repoURL": _chart_url(release),
+        "chart": release.chart.name,
+        "targetRevision": release.chart.version,
+        "helm": {"releaseName": release.name, "valueFiles": [values]},
+    }
+
+
+def _project(
+    cluster: Cluster, name: str, charts: list[Release], namespaces: list[str], kinds: list[Document]
+) -> Document:
+    spec = {
+        "sourceRepos": [cluster.spec.gitops.url, *map(_chart_url, charts)],
+        "destinations": [{"server": _HERE, "namespace": namespace} for namespace in namespaces],
+        **({"clusterResourceWhitelist": kinds} if kinds else {}),
+    }
+    annotations = {"argocd.argoproj.io/sync-wave": "-1", **KEEP}
+    return resource(_API, "AppProject", name, cluster.gitops_namespace, annotations=annotations, spec=spec)
+
+
+def _application(
+    cluster: Cluster,
+    name: str,
+    project: str,
+    namespace: str,
+    sources: list[Document],
+    watched: str,
+    wave: int = 0,
+    labels: dict[str, str] | None = None,
+) -> Document:
+    annotations = {
+        "argocd.argoproj.io/sync-wave": str(wave),
+        "argocd.argoproj.io/manifest-generate-paths": f"/{cluster.git_path(watched)}",
+        # Lets the API server fill in its defaults before the comparison.
+        _COMPARE: "ServerSideDiff=true",
+    }
+    policy = {
+        "automated": {"prune": True, "selfHeal": True},
+        "syncOptions": ["ServerSideApply=true", "FailOnSharedResource=true"],
+        # Without `refresh`, the commit that repairs a failing sync would wait behind its retries.
+        "retry": {"limit": -1, "refresh": True, "backoff": {"duration": "10s", "factor": 2, "maxDuration": "3m"}},
+    }
+    spec = {
+        "project": project,
+        **({"source": sources[0]} if len(sources) == 1 else {"sources": sources}),
+        "destination": {"server": _HERE, "namespace": namespace},
+        "syncPolicy": policy,
+    }
+    return resource(_API, "Application", name, cluster.gitops_namespace, labels, annotations, spec=spec)
+
+
+def root(cluster: Cluster) -> list[Document]:
+    home, folder = cluster.gitops_namespace, f"{cluster.output}/gitops"
+    return [
+        _project(cluster, "sublet-root", [], [home], []),
+        _application(cluster, "sublet-root", "sublet-root", home, [_folder(cluster, folder)], folder),
+    ]
+
+
+def _layer(cluster: Cluster, layer: str) -> list[Document]:
+    is_stage = layer in cluster.stages
+    wave = cluster.stages.index(layer) if is_stage else len(cluster.stages)
+    labels = {_STAGE_LABEL: layer} if is_stage else None
+    if layer == "operators":
+        return [
+            _application(
+                cluster,
+                f"sublet-{release.name}",
+                "sublet",
+                release.namespace,
+                [_git(cluster, ref="git"), _chart(cluster, release, cluster.output)],
+                f"{cluster.output}/values",
+                wave,
+                labels,
+            )
+            for release in cluster.operators
+        ]
+    folder = f"{cluster.output}/manifests/{layer}"
+    sources = [_folder(cluster, folder)]
+    application = _application(
+        cluster, f"sublet-{layer}", "sublet", names.SYSTEM_NAMESPACE, sources, folder, wave, labels
+    )
+    if not is_stage:
+        application["metadata"]["finalizers"] = [_CASCADE]
+    return [application]
+
+
+def _registries(cluster: Cluster) -> list[Document]:
+    """Argo CD reads an address without a scheme as OCI only once it is declared. These hold no credentials."""
+    charts = {_chart_url(each): each.chart for each in (cluster.vcluster, *cluster.operators)}
+    return [
+        resource(
+            "v1",
+            "Secret",
+            f"sublet-{chart.name}",
+            cluster.gitops_namespace,
+            labels={"argocd.argoproj.io/secret-type": "repository"},
+            annotations={"argocd.argoproj.io/sync-wave": "-1"},
+            stringData={"name": chart.name, "type": "helm", "url": url, "enableOCI": "true"},
+        )
+        for url, chart in charts.items()
+        if chart.repository.startswith("oci://")
+    ]
+
+
+def platform(cluster: Cluster) -> Files:
+    beside = [names.SYSTEM_NAMESPACE, *([cluster.monitoring.namespace] if cluster.monitoring else [])]
+    anywhere = ["*", f"!{cluster.gitops_namespace}"]
+    return {
+        "gitops/projects.yaml": [
+            _project(cluster, "sublet", cluster.operators, anywhere, [{"group": "*", "kind": "*"}]),
+            _project(
+                cluster,
+                "sublet-tenants",
+                [cluster.vcluster],
+                ["vcluster-*", "tenant-*", *beside],
+                _TENANT_CLUSTER_KINDS,
+            ),
+        ],
+        "gitops/sources.yaml": _registries(cluster),
+        "gitops/layers.yaml": [
+            each for layer in (*cluster.stages, *cluster.side_layers) for each in _layer(cluster, layer)
+        ],
+        "bootstrap/argocd-cm.json": {"data": _SETTINGS},
+    }
+
+
+def wire(tenant: Tenant) -> list[Document]:
+    cluster, manifests = tenant.cluster, f"{tenant.output}/manifests"
+    sources = [_folder(cluster, manifests)]
+    if tenant.has_vcluster:
+        sources = [_folder(cluster, manifests, ref="git"), _chart(cluster, tenant.release, tenant.output)]
+    application = _application(
+        cluster,
+        f"tenant-{tenant.name}",
+        "sublet-tenants",
+        tenant.namespace,
+        sources,
+        tenant.output,
+        len(cluster.stages),
+        {names.TENANT_LABEL: tenant.name},
+    )
+    metadata, spec = application["metadata"], application["spec"]
+    if tenant.retired:
+        metadata["finalizers"] = [_CASCADE]
+    else:
+        metadata["annotations"] |= KEEP | {_COMPARE: f"{metadata['annotations'][_COMPARE]},{KEEP[_COMPARE]}"}
+    if tenant.has_vcluster:
+        spec["ignoreDifferences"] = _VCLUSTER_NOISE
+        spec["syncPolicy"]["syncOptions"].append("RespectIgnoreDifferences=true")
+    return [application]

@@ -1,0 +1,17 @@
+"""What people read: a README for each team and for the platform, and a Pod to try each grant with."""
+
+from sublet.component import Cluster, Files, Tenant
+
+from . import examples, for_operators, for_teams
+
+
+def platform(cluster: Cluster) -> Files:
+    return {"README.md": for_operators.readme(cluster)}
+
+
+def tenant(tenant: Tenant) -> Files:
+    grants = tenant.grants.values() if tenant.active else ()
+    return {
+        "README.md": for_teams.readme(tenant),
+        **{examples.path(each): examples.pod(tenant, each) for each in grants},
+    }

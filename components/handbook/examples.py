@@ -1,0 +1,65 @@
+"""For each grant, a Pod that the host admits as written, with nothing left to defaults."""
+
+from decimal import Decimal
+
+from sublet.component import Document, Tenant, owned
+from sublet.model import names
+from sublet.model.pool import Grant
+from sublet.model.quantity import MI, bytes_text, cpu_text, plain
+
+_IMAGE = "nvidia/cuda:12.4.1-base-ubuntu22.04"
+
+
+def name(grant: Grant) -> str:
+    return grant.offer.key.replace("/", "-").replace("+", "-")
+
+
+def path(grant: Grant) -> str:
+    return f"examples/{name(grant)}.yaml"
+
+
+def pod_name(grant: Grant) -> str:
+    return f"try-{name(grant).replace('.', '-')}"[: names.MAX_LABEL].rstrip("-")
+
+
+def fraction(grant: Grant) -> str:
+    return plain(grant.guaranteed if 0 < grant.guaranteed < 1 else min(grant.limit, Decimal("0.5")))
+
+
+def image(tenant: Tenant) -> str:
+    rules = tenant.tier.images
+    registry = rules.registries[0].rstrip("/") if rules.registries else "nvcr.io"
+    return f"{registry}/{_IMAGE}" + (f"@sha256:{'0' * 64}" if rules.require_digest else "")
+
+
+def pod(tenant: Tenant, grant: Grant) -> Document:
+    pool, quota = grant.pool, tenant.spec.quota
+    size = {"cpu": cpu_text(min(Decimal("0.1"), quota.cpu)), "memory": bytes_text(min(256 * MI, quota.memory))}
+    is_fraction = pool.mode == "fractions"
+    container = {
+        "name": "cuda",
+        "image": image(tenant),
+        "command": ["nvidia-smi", "-L"],
+        "resources": {"limits": size if is_fraction else {**size, grant.offer.resource: "1"}},
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+    }
+    spec = {
+        "schedulerName": names.SCHEDULER,
+        "nodeSelector": {names.POOL_LABEL: pool.name},
+        **({"tolerations": [{**pool.taint, "operator": "Equal"}]} if pool.taint else {}),
+        **({"runtimeClassName": "vnode"} if tenant.tier.isolation == "vnode" else {}),
+        "restartPolicy": "Never",
+        "securityContext": {"runAsNonRoot": True, "runAsUser": 1000, "seccompProfile": {"type": "RuntimeDefault"}},
+        "containers": [container],
+    }
+    return owned(
+        tenant,
+        "v1",
+        "Pod",
+        pod_name(grant),
+        None if tenant.has_vcluster else tenant.namespace,
+        labels={names.POOL_LABEL: pool.name, names.QUEUE_LABEL: tenant.queue(pool)},
+        annotations={names.FRACTION: fraction(grant)} if is_fraction else None,
+        keep=False,
+        spec=spec,
+    )

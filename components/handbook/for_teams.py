@@ -1,0 +1,121 @@
+"""A team's README: what it has, how to connect, and how to run a first job."""
+
+from collections.abc import Iterator
+
+from sublet.component import Tenant, markdown
+from sublet.model import names
+from sublet.model.pool import Grant
+from sublet.model.quantity import bytes_text, cpu_text, plain
+
+from . import examples
+
+_STATES = {
+    "suspended": "**Suspended.** Running pods go on and everything is kept, but no new pod starts.",
+    "retired": "**Retired.** Nothing runs and nobody has access. The volumes stay until the tenant's file is deleted.",
+}
+_SHARING = {
+    "time-slicing": "Shares of {} take turns on one GPU, and nothing limits the memory that each takes.",
+    "mps": "Shares of {} run side by side on one GPU, each with an equal part of its memory.",
+    "fractions": "Nothing stops a fraction of {} from taking more memory than it asked for, so cap it in your code.",
+}
+
+
+def readme(tenant: Tenant) -> str:
+    parts = [
+        f"# {tenant.name} on {tenant.cluster.name}",
+        markdown(tenant.spec.description),
+        _STATES.get(tenant.spec.state),
+    ]
+    parts.append(f"Generated from `{tenant.path}`. To change anything, open a pull request on that file.")
+    if not tenant.retired:
+        parts += [*_holdings(tenant), *_connecting(tenant)]
+        if not tenant.private_nodes:
+            parts += [*_first_job(tenant), *_waiting(tenant)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _request(grant: Grant) -> str:
+    if grant.pool.mode == "fractions":
+        return f'the annotation `{names.FRACTION}: "{examples.fraction(grant)}"`'
+    return f"the limit `{grant.offer.resource}: 1`"
+
+
+def _holdings(tenant: Tenant) -> Iterator[str]:
+    spec, quota = tenant.spec, tenant.spec.quota
+    yield "## What you have"
+    facts = [f"Owners: {', '.join(map(markdown, spec.owners))}", f"Tier: `{tenant.tier_name}`"]
+    if tenant.private_nodes:
+        facts.append(
+            "Nodes of your own, which the platform team joins to your cluster. The host limits nothing on them."
+        )
+    else:
+        facts += [
+            f"Quota: {cpu_text(quota.cpu)} CPU, {bytes_text(quota.memory)} of memory, "
+            f"{bytes_text(quota.storage)} of volumes, {quota.pods} pods",
+            f"Pod Security: `{tenant.tier.pod_security}`",
+            "Your pods can reach: "
+            + ", ".join(["each other", *(["the internet"] * tenant.tier.internet), *map(str, spec.network.egress)]),
+            f"Other tenants that can reach them: {', '.join(map(str, spec.network.allow_from)) or 'none'}",
+        ]
+    yield "\n".join(f"- {fact}" for fact in facts)
+    if tenant.grants:
+        rows = [
+            f"| `{key}` | {grant.pool.node.gpu} | {grant.offer.amount(grant.guaranteed)} | {plain(grant.limit)} "
+            f"| {_request(grant)} |"
+            for key, grant in tenant.grants.items()
+        ]
+        yield "\n".join(["| Pool | Card | Guaranteed | Limit | Ask with |", "|---|---|---|---|---|", *rows])
+        notes = [_SHARING[pool.mode].format(f"`{pool.name}`") for pool in tenant.pools if pool.mode in _SHARING]
+        yield " ".join(["Above a guarantee you borrow idle GPUs, and lose them when their owner asks.", *notes])
+
+
+def _connecting(tenant: Tenant) -> Iterator[str]:
+    yield "## Connect"
+    if not tenant.has_vcluster:
+        yield "Sign in to the host cluster, then:"
+        yield f"```sh\nkubectl config set-context --current --namespace={tenant.namespace}\n```"
+    elif tenant.host:
+        yield (
+            f"Install the `kubectl oidc-login` plugin, and save `{tenant.cluster.name}-{tenant.name}.crt`, "
+            "which the platform team gives you, beside `kubeconfig` in this folder. Then:"
+        )
+        yield "```sh\nexport KUBECONFIG=$PWD/kubeconfig\nkubectl get nodes\n```"
+    else:
+        yield "Sign in to the host cluster, then:"
+        yield f"```sh\nvcluster connect {tenant.name} -n {tenant.namespace}\nkubectl get nodes\n```"
+
+
+def _first_job(tenant: Tenant) -> Iterator[str]:
+    if not (tenant.grants and tenant.active):
+        return
+    first = next(iter(tenant.grants.values()))
+    yield "## Run a first job"
+    yield f"```sh\nkubectl apply -f {examples.path(first)}\nkubectl logs -f {examples.pod_name(first)}\n```"
+    if tenant.tier.images.registries or tenant.tier.images.require_digest:
+        yield "Your tier restricts images. First replace the example's image with one that you have pushed."
+    if tenant.has_vcluster or tenant.cluster.host_defaults:
+        yield (
+            "Your own pods need only what the table's last column says: scheduler, queue, selector and toleration "
+            f"are filled in. Where several pools offer the same thing, pick one with the label `{names.POOL_LABEL}`."
+        )
+    else:
+        yield "Give your own pods the example's labels, `schedulerName`, `nodeSelector` and `tolerations`."
+    for pool in tenant.pools:
+        if pool.spec.topology:
+            yield (
+                f"To keep a job on well-connected GPUs of `{pool.name}`, annotate it with "
+                f"`kai.scheduler/topology: {pool.name}` and "
+                f"`kai.scheduler/topology-required-placement: {pool.spec.topology[-1]}`."
+            )
+    if tenant.has_vcluster:
+        yield "Each pod is scheduled alone: a Job's pods do not wait for each other."
+
+
+def _waiting(tenant: Tenant) -> Iterator[str]:
+    yield "## When a pod does not start"
+    if tenant.has_vcluster:
+        yield "A pod that the host refuses is still created, and stays Pending. The reason is in a `SyncError` event:"
+    else:
+        yield "`kubectl` prints why a Pod is refused. For a Job's or a Deployment's pods, the reason is in an event:"
+    yield "```sh\nkubectl get events --field-selector type=Warning\n```"
+    yield "A message with `sublet/` in it says what to write instead. Correct the pod, and create it again."

@@ -1,0 +1,51 @@
+"""Chargeback and alerts, for the Prometheus Operator that the cluster already runs.
+
+Each tenant's own rules record what it is granted and what it holds. The platform's rules add those up,
+and so need no list of tenants.
+"""
+
+from sublet.component import Cluster, Document, Embedded, Files, Tenant, owned, resource
+from sublet.model import names
+from sublet.model.cluster_spec import Monitoring
+
+from . import rules
+from .dashboard import dashboard
+
+_API = "monitoring.coreos.com/v1"
+
+
+def platform(cluster: Cluster) -> Files:
+    if not (settings := cluster.monitoring):
+        return {}
+    home, groups = settings.namespace, {"groups": rules.for_platform(cluster)}
+    page = {"sublet.json": Embedded(dashboard(cluster), json=True)}
+    schedulers = [names.shard_service(pool.name) for pool in cluster.gpu_pools]
+    return {
+        "manifests/monitoring/rules.yaml": resource(
+            _API, "PrometheusRule", "sublet", home, settings.labels, spec=groups
+        ),
+        "manifests/monitoring/scrape.yaml": [
+            _scrape(settings, "sublet-kai-queues", ["queue-controller"], "metrics"),
+            *([_scrape(settings, "sublet-kai-schedulers", schedulers, "http-metrics")] if schedulers else []),
+        ],
+        "manifests/monitoring/dashboard.yaml": resource(
+            "v1", "ConfigMap", "sublet-dashboard", home, {"grafana_dashboard": "1"}, data=page
+        ),
+    }
+
+
+def tenant(tenant: Tenant) -> Files:
+    if not (settings := tenant.cluster.monitoring) or tenant.retired:
+        return {}
+    name, spec = f"sublet-tenant-{tenant.name}", {"groups": [rules.for_tenant(tenant)]}
+    rule = owned(tenant, _API, "PrometheusRule", name, settings.namespace, settings.labels, keep=False, spec=spec)
+    return {"manifests/monitoring.yaml": rule}
+
+
+def _scrape(settings: Monitoring, name: str, apps: list[str], port: str) -> Document:
+    spec = {
+        "namespaceSelector": {"matchNames": [names.KAI_NAMESPACE]},
+        "selector": {"matchExpressions": [{"key": "app", "operator": "In", "values": apps}]},
+        "endpoints": [{"port": port}],
+    }
+    return resource(_API, "ServiceMonitor", name, settings.namespace, settings.labels, spec=spec)

@@ -1,0 +1,49 @@
+"""Terraform for a Kapsule cluster. The HCL is written once, in `terraform/`; only its variables are compiled."""
+
+from pathlib import Path
+
+from sublet.component import Cluster, Document, Files
+from sublet.model.cluster_spec import Scaleway
+from sublet.model.pool import Pool
+from sublet.model.terraform import backend
+
+
+def platform(cluster: Cluster) -> Files:
+    if not cluster.spec.scaleway:
+        return {}
+    sources = sorted(Path(__file__).with_name("terraform").glob("*.tf"))
+    return {
+        **{f"terraform/{source.name}": source.read_text(encoding="utf-8") for source in sources},
+        "terraform/backend.tf": backend(cluster, "terraform"),
+        "terraform/terraform.tfvars.json": variables(cluster, cluster.spec.scaleway),
+    }
+
+
+def variables(cluster: Cluster, scaleway: Scaleway) -> Document:
+    network = cluster.network
+    return {
+        "name": cluster.name,
+        "project_id": scaleway.project,
+        "region": scaleway.region,
+        "zone": scaleway.zone,
+        "cluster_type": scaleway.type,
+        "kubernetes_version": cluster.spec.kubernetes,
+        "upgrade_window": {"day": scaleway.upgrade_window.day, "hour": scaleway.upgrade_window.hour},
+        "api_allow": [str(each) for each in scaleway.api_allow],
+        "private_nodes": scaleway.private_nodes,
+        "network": {"nodes": str(network.nodes[0]), "pods": str(network.pods[0]), "services": str(network.services[0])},
+        "pools": {name: _pool(pool) for name, pool in cluster.pools.items()},
+    }
+
+
+def _pool(pool: Pool) -> Document:
+    return {
+        "node_type": pool.spec.type,
+        "gpu": pool.model is not None,
+        "min_size": pool.nodes,
+        "max_size": pool.max_nodes,
+        "root_volume_type": pool.spec.root_volume.type,
+        "root_volume_gb": pool.root_volume_gb,
+        "labels": pool.labels,
+        "taints": [pool.taint] if pool.taint else [],
+    }

@@ -1,0 +1,8 @@
+# Lets plain `kapitan compile` run the components that a target lists.
+parameters:
+  kapitan:
+    compile:
+      - input_type: kadet
+        input_paths: [components/kapitan_entry]
+        output_type: plain
+        output_path: .

@@ -1,0 +1,56 @@
+"""The `sublet` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
+
+import gc
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from sublet.cli import build, review, tenants
+from sublet.findings import Failure, Refused, printable
+
+app = typer.Typer(
+    help="Compile an inventory of GPU clusters and tenants into what Flux or Argo CD applies.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (build.init, build.check, build.compile, build.validate, review.capacity, review.plan, review.report):
+    app.command()(command)
+app.add_typer(tenants.tenant, name="tenant")
+app.add_typer(tenants.importing, name="import")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"sublet {version('sublet')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # A run keeps nearly all that it allocates, so the collector would only rescan a growing heap.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="sublet")
+    except Refused as refusal:
+        sys.exit(str(refusal))
+    except Failure as failure:
+        sys.exit(f"error: {printable(str(failure))}")
+    except OSError as error:
+        where = f": {os.fsdecode(error.filename)}" if error.filename else ""
+        sys.exit(printable(f"error: {error.strerror or error}{where}; put that right and run the command again"))

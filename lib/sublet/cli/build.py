@@ -1,0 +1,97 @@
+"""init, check, compile and validate."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sublet.cli.console import FindingFormat, Findings, OnlyCluster, Root, conclude, count, progress, root_of
+from sublet.findings import errors
+
+
+def init(
+    directory: Annotated[Path | None, typer.Argument(metavar="DIR", help="Default: the current folder.")] = None,
+    root: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    source: Annotated[
+        str | None, typer.Option(metavar="URL", help="What CI gives pip to install Sublet. Default: as installed here.")
+    ] = None,
+    platform_team: Annotated[
+        str, typer.Option(metavar="@ORG/TEAM", help="Who owns the platform's files in CODEOWNERS.")
+    ] = "@your-org/platform-team",
+) -> None:
+    """Start a platform repository that compiles at once."""
+    from sublet.onboarding.scaffold import scaffold
+
+    for line in scaffold(directory or root or Path(), source, platform_team):
+        print(line)
+
+
+def check(
+    root: Root = None,
+    cluster: OnlyCluster = None,
+    form: Findings = FindingFormat.text,
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="Place findings in the files that changed since this commit.")
+    ] = None,
+) -> None:
+    """Check the inventory, and write nothing."""
+    from sublet import git
+    from sublet.pipeline import examine
+
+    root = root_of(root)
+    changed = git.changed_files(git.snapshot(root, base), "inventory") if base else ()
+    fleet = examine(root, cluster, changed=changed)
+    tenants = len(fleet.targets) - len(fleet.clusters)
+    conclude(root, fleet.findings, form, f"{count(len(fleet.clusters), 'cluster')} and {count(tenants, 'tenant')} pass")
+
+
+def compile(
+    root: Root = None,
+    cluster: OnlyCluster = None,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; fail unless compiled/ is up to date.")] = False,
+    form: Findings = FindingFormat.text,
+) -> None:
+    """Check the inventory and render it into compiled/."""
+    from sublet.output import compiler, tree
+    from sublet.pipeline import examine
+
+    root = root_of(root)
+    with tree.exclusive(root), progress("Rendered") as shown:
+        fleet = examine(root, cluster)
+        findings, result = fleet.findings, "compiled/ is up to date"
+        if errors(findings):
+            pass
+        elif check:
+            findings = findings + compiler.outdated(compiler.difference(fleet, cluster, False, shown))
+        else:
+            changes = compiler.write(fleet, cluster, shown)
+            result = (
+                f"{count(len(fleet.targets), 'target')} compiled: {count(len(changes.missing), 'file')} added, "
+                f"{len(changes.edited):,} changed, {len(changes.orphaned):,} removed"
+            )
+    conclude(root, findings, form, result)
+
+
+def validate(
+    root: Root = None,
+    cluster: OnlyCluster = None,
+    upstream: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            envvar="SUBLET_UPSTREAM",
+            exists=True,
+            file_okay=False,
+            help="Read upstream schemas from here, and download none.",
+        ),
+    ] = None,
+    form: Findings = FindingFormat.text,
+) -> None:
+    """Check compiled/ against upstream schemas, and prove the isolation rules on it."""
+    from sublet.pipeline import accepted
+    from sublet.validate import validate as run
+
+    root = root_of(root)
+    with progress("Validated") as shown:
+        result = run(accepted(root, cluster), upstream, shown)
+    conclude(root, result.findings, form, f"{count(result.checked, 'object')} match their schemas; isolation holds")

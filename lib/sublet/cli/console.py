@@ -1,0 +1,92 @@
+"""Options and printing that the commands share."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sublet.findings import Finding, errors, printable
+
+Root = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The platform's folder. Default: the nearest one upward with an inventory."),
+]
+OnlyCluster = Annotated[str | None, typer.Option("--cluster", metavar="NAME", help="Only this cluster.")]
+
+
+class FindingFormat(StrEnum):
+    text = "text"
+    json = "json"
+    github = "github"
+
+
+Findings = Annotated[FindingFormat, typer.Option("--format", help="`github` prints workflow annotations.")]
+
+
+def root_of(given: Path | None) -> Path:
+    from sublet.inventory.layout import find_root
+
+    return given.resolve() if given else find_root(Path.cwd())
+
+
+def warn_or_stop(findings: list[Finding]) -> None:
+    """For commands whose standard output is something else."""
+    for finding in findings:
+        print(finding, file=sys.stderr)
+    if errors(findings):
+        raise typer.Exit(1)
+
+
+def conclude(root: Path, findings: list[Finding], form: FindingFormat, success: str) -> None:
+    """For commands whose result is the findings."""
+    failed = len(errors(findings))
+    warnings = len(findings) - failed
+    if form is FindingFormat.json:
+        print(json.dumps({"errors": failed, "warnings": warnings, "findings": list(map(_data, findings))}, indent=2))
+    else:
+        for line in _annotations(root, findings) if form is FindingFormat.github else findings:
+            print(line)
+        counts = [count(number, noun) for number, noun in ((failed, "error"), (warnings, "warning")) if number]
+        print(", ".join(counts if failed else [success, *counts]))
+    if failed:
+        raise typer.Exit(1)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _data(finding: Finding) -> dict[str, str | int]:
+    place = finding.place
+    where: dict[str, str | int] = {"path": place.path, "line": place.line, "column": place.column}
+    return {"code": finding.code, "severity": finding.severity, **where, "message": finding.message, "fix": finding.fix}
+
+
+def _annotations(root: Path, findings: list[Finding]) -> Iterator[str]:
+    from sublet import git
+
+    def escaped(text: str) -> str:
+        return printable(text).replace("%", "%25")
+
+    top = git.prefix(root)
+    for each in findings:
+        file = escaped(top + each.place.path).replace(":", "%3A").replace(",", "%2C")
+        where = f"file={file},line={each.place.line},col={each.place.column},title={each.code}"
+        yield f"::{each.severity} {where}::{escaped(each.message)}%0Afix: {escaped(each.fix)}"
+
+
+@contextmanager
+def progress(verb: str) -> Iterator[Callable[[int, int], None] | None]:
+    """One line that rewrites itself. A progress bar's thread would not survive the workers' fork."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    try:
+        yield lambda done, total: print(f"\r{verb} {done:,} of {total:,}", end="", file=sys.stderr, flush=True)
+    finally:
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)

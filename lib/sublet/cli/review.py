@@ -1,0 +1,77 @@
+"""capacity, plan and report."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sublet.cli.console import OnlyCluster, Root, progress, root_of, warn_or_stop
+from sublet.findings import errors
+
+
+class DataFormat(StrEnum):
+    text = "text"
+    json = "json"
+
+
+class PlanFormat(StrEnum):
+    text = "text"
+    markdown = "markdown"
+    json = "json"
+
+
+def capacity(
+    root: Root = None,
+    cluster: OnlyCluster = None,
+    form: Annotated[DataFormat, typer.Option("--format")] = DataFormat.text,
+) -> None:
+    """Show what each pool has, what is guaranteed and free, and who pays."""
+    from sublet.pipeline import examine
+    from sublet.review.capacity import as_data
+
+    fleet = examine(root_of(root), cluster)
+    problems = errors(fleet.findings)
+    # An oversold pool is when these figures are needed most. Any other error would make them wrong.
+    if all(each.code in ("oversold", "department-oversold", "control-plane-fit") for each in problems):
+        clusters = [as_data(each) for each in fleet.clusters.values()]
+        if form is DataFormat.json:
+            print(json.dumps({"currency": "EUR", "clusters": clusters}, indent=2, default=float))
+        else:
+            from sublet.review.capacity_text import show
+
+            show(clusters)
+    warn_or_stop(problems)
+
+
+def plan(
+    base: Annotated[str, typer.Option(metavar="REF", help="The commit to compare the working tree with.")],
+    root: Root = None,
+    cluster: OnlyCluster = None,
+    form: Annotated[PlanFormat, typer.Option("--format")] = PlanFormat.text,
+    allow: Annotated[list[str] | None, typer.Option(metavar="ID", help="Accept one destructive change.")] = None,
+) -> None:
+    """Say who gains what, what it costs and what breaks. Fails on a destructive change."""
+    from sublet.review import plan_text
+    from sublet.review.plan import make_plan
+
+    with progress("Compared") as shown:
+        result = make_plan(root_of(root), base, cluster, allow or [], shown)
+    print({"text": plan_text.as_text, "markdown": plan_text.as_markdown, "json": plan_text.as_json}[form](result))
+    if not result.passes:
+        raise typer.Exit(1)
+
+
+def report(
+    output: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="The page to write.")],
+    root: Root = None,
+    cluster: OnlyCluster = None,
+) -> None:
+    """Write the fleet as one self-contained HTML page."""
+    from sublet.output.tree import write_file
+    from sublet.pipeline import accepted
+    from sublet.review.report import page
+
+    write_file(output, page(accepted(root_of(root), cluster)).encode(), replace=True)
+    print(f"Wrote {output}")

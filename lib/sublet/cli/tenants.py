@@ -1,0 +1,145 @@
+"""tenant add, set and show; import tfvars."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sublet.cli.console import Root, root_of, warn_or_stop
+from sublet.cli.review import DataFormat
+
+tenant = typer.Typer(help="Write and explain tenant files.", no_args_is_help=True)
+importing = typer.Typer(help="Convert another tool's tenants.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The tenant's name.")]
+Cluster = Annotated[str | None, typer.Option(metavar="NAME", help="Needed where more than one could be meant.")]
+Owners = Annotated[
+    list[str] | None, typer.Option("--owners", "--owner", metavar="GROUP", help="Repeat it, or separate with commas.")
+]
+Text = Annotated[str | None, typer.Option(metavar="TEXT")]
+_NEXT = "Run `sublet compile`, and commit the result with it."
+
+
+def _groups(given: list[str] | None) -> list[str]:
+    return [group.strip() for each in given or () for group in each.split(",") if group.strip()]
+
+
+def _ask(question: str, flag: str, default: str | None = None) -> str:
+    if sys.stdin.isatty():
+        return str(typer.prompt(question, default=default, show_default=bool(default))).strip()
+    raise typer.BadParameter("it is required where there is no terminal to ask on", param_hint=flag)
+
+
+@tenant.command()
+def add(
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The tenant's name.")] = None,
+    root: Root = None,
+    cluster: Cluster = None,
+    owners: Owners = None,
+    tier: Annotated[str | None, typer.Option(metavar="NAME", help="Default: standard.")] = None,
+    gpu: Annotated[
+        list[str] | None, typer.Option(metavar="POOL=GUARANTEED[:LIMIT]", help="A grant, like l4=1:4. Repeat it.")
+    ] = None,
+    cpu: Annotated[str | None, typer.Option(metavar="CORES")] = None,
+    memory: Annotated[str | None, typer.Option(metavar="SIZE")] = None,
+    storage: Annotated[str | None, typer.Option(metavar="SIZE")] = None,
+    department: Text = None,
+    description: Text = None,
+    cost_center: Text = None,
+) -> None:
+    """Write a new tenant's file. Without --owners, it asks."""
+    from sublet.inventory.gate import tiers
+    from sublet.onboarding import files, new_tenant
+    from sublet.pipeline import examine
+
+    fleet = examine(root_of(root))
+    name = name or _ask("Name of the tenant", "NAME")
+    if cluster is None and len(fleet.layout.clusters) > 1:
+        cluster = _ask(f"Cluster ({', '.join(fleet.layout.clusters)})", "--cluster")
+    path = files.new_path(fleet, cluster, name)
+    if not owners:
+        owners = [_ask("Groups that own it, separated by commas", "--owners")]
+        tier = tier or _ask(f"Tier ({', '.join(tiers(fleet.layout.classes))})", "--tier", "tier.standard")
+        print("\n".join(new_tenant.on_offer(fleet, path, name)))
+        gpu = gpu or _ask("GPUs as POOL=GUARANTEED[:LIMIT], separated by spaces", "--gpu", "").split()
+        cpu = cpu or _ask("CPU quota, or nothing for the tier's", "--cpu", "")
+        memory = memory or _ask("Memory quota, or nothing for the tier's", "--memory", "")
+    settings = {
+        "owners": _groups(owners),
+        "description": description,
+        "cost_center": cost_center,
+        "department": department,
+        "quota": {"cpu": cpu, "memory": memory, "storage": storage},
+        "gpu": new_tenant.grants(gpu or []),
+    }
+    warn_or_stop(files.save(fleet, {path: new_tenant.text(tier or "standard", settings)}))
+    print(f"Wrote {path}. {_NEXT}")
+
+
+@tenant.command("set")
+def set_key(
+    name: Name,
+    key: Annotated[str, typer.Argument(metavar="KEY", help="Like quota.cpu, gpu.l4.limit, state or tier.")],
+    value: Annotated[str | None, typer.Argument(metavar="VALUE", help="As YAML. KEY=VALUE works too.")] = None,
+    root: Root = None,
+    cluster: Cluster = None,
+    unset: Annotated[bool, typer.Option("--unset", help="Remove the key.")] = False,
+) -> None:
+    """Change one key, keeping comments and order."""
+    from sublet.onboarding import edit, files
+    from sublet.pipeline import examine
+
+    if value is None and "=" in key:
+        key, _, value = key.partition("=")
+    if (value is None) != unset:
+        raise typer.BadParameter("give either a value or --unset", param_hint="VALUE")
+    fleet = examine(root_of(root))
+    path = files.existing_path(fleet, cluster, name)
+    warn_or_stop(files.save(fleet, {path: edit.with_key(fleet, path, key, value)}, replace=True))
+    print(f"Changed {path}. {_NEXT}")
+
+
+@tenant.command()
+def show(
+    name: Name,
+    root: Root = None,
+    cluster: Cluster = None,
+    form: Annotated[DataFormat, typer.Option("--format")] = DataFormat.text,
+) -> None:
+    """Print the effective settings, and where each came from."""
+    from sublet.onboarding import explain, files
+    from sublet.pipeline import examine
+
+    fleet = examine(root_of(root))
+    settings = explain.settings(fleet, files.existing_path(fleet, cluster, name))
+    print(json.dumps({"settings": settings}, indent=2) if form is DataFormat.json else explain.table(settings))
+
+
+@importing.command()
+def tfvars(
+    file: Annotated[Path, typer.Argument(metavar="FILE", exists=True, dir_okay=False)],
+    root: Root = None,
+    cluster: Cluster = None,
+    owners: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[TENANT=]GROUP", help="Owners of every tenant, or of one. Repeat it, or use commas."),
+    ] = None,
+    tier: Annotated[str, typer.Option(metavar="NAME")] = "standard",
+) -> None:
+    """Write a tenant file for each entry of a Terraform `vclusters` map."""
+    from sublet.onboarding import files, new_tenant
+    from sublet.onboarding.tfvars import convert, owners_by_tenant
+    from sublet.pipeline import examine
+
+    fleet = examine(root_of(root))
+    tenants, notes = convert(file)
+    paths = {name: files.new_path(fleet, cluster, name) for name in tenants}
+    given = owners_by_tenant(owners or [], tenants)
+    drafts = {}
+    for name, settings in tenants.items():
+        groups = _groups(given[name] or [_ask(f"Groups that own {name}", "--owners")])
+        drafts[paths[name]] = new_tenant.text(tier, {"owners": groups, **settings})
+    warn_or_stop(files.save(fleet, drafts))
+    print("\n".join([*(f"Wrote {path}" for path in drafts), *(f"note: {note}" for note in notes)]))

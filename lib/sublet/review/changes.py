@@ -1,0 +1,204 @@
+"""What differs between two versions of a cluster, in the terms that a reviewer thinks in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from sublet.findings import listing
+from sublet.model import settings
+from sublet.model.cluster import Cluster
+from sublet.model.cost import bill
+from sublet.model.ledger import Account, ledger
+from sublet.model.pool import Grant
+from sublet.model.quantity import bytes_text, cpu_text, plain
+from sublet.model.tenant import Tenant
+
+
+@dataclass(frozen=True)
+class Detail:
+    key: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class TenantChange:
+    name: str
+    change: str
+    details: list[Detail]
+    cost: Decimal
+    """The change in its reserved cost for a month."""
+
+
+@dataclass(frozen=True)
+class Span:
+    before: Decimal | None
+    after: Decimal | None
+
+
+@dataclass(frozen=True)
+class Preemption:
+    tenant: str
+    offer: str
+    reason: str
+
+
+@dataclass
+class ClusterChange:
+    name: str
+    change: str
+    platform: list[Detail] = field(default_factory=list)
+    tenants: list[TenantChange] = field(default_factory=list)
+    headroom: dict[str, Span] = field(default_factory=dict)
+    cost: dict[str, Span] = field(default_factory=dict)
+    preemptible: list[Preemption] = field(default_factory=list)
+    attention: list[str] = field(default_factory=list)
+
+
+def _kind(old: object, new: object) -> str:
+    return "added" if old is None else "removed" if new is None else "changed"
+
+
+def _details(old: dict[settings.Keys, Any], new: dict[settings.Keys, Any]) -> Iterator[Detail]:
+    for keys in old | new:
+        before, after = old.get(keys), new.get(keys)
+        key = ".".join(keys[1:] if keys[0] in ("tenant", "cluster") else keys)
+        if isinstance(before, list) and isinstance(after, list) and keys[0] != "cluster":
+            if lost := [item for item in before if item not in after]:
+                yield Detail(key, settings.text(lost), None)
+            if gained := [item for item in after if item not in before]:
+                yield Detail(key, None, settings.text(gained))
+        elif settings.text(before) != settings.text(after):
+            yield Detail(key, settings.text(before), settings.text(after))
+
+
+def _grant_text(grant: Grant) -> str:
+    weight = f", weight {grant.weight}" if grant.weight != 1 else ""
+    return f"{grant.offer.amount(grant.guaranteed)} guaranteed, up to {plain(grant.limit)}{weight}"
+
+
+def _tenant_settings(tenant: Tenant) -> dict[settings.Keys, Any]:
+    flat = {keys: value for keys, value in settings.of_tenant(tenant).items() if keys[:2] != ("tenant", "gpu")}
+    grants = {("gpu", key): _grant_text(grant) for key, grant in tenant.grants.items()}
+    return {("tier",): tenant.tier_name, **grants, **flat}
+
+
+def _summary(tenant: Tenant) -> dict[str, str]:
+    spec = tenant.spec
+    facts = {
+        "tier": tenant.tier_name,
+        "state": "" if tenant.active else spec.state,
+        "owners": ", ".join(spec.owners),
+        "department": spec.department or "",
+        **{f"gpu.{key}": _grant_text(grant) for key, grant in tenant.grants.items()},
+        "quota": f"{cpu_text(spec.quota.cpu)} CPU, {bytes_text(spec.quota.memory)}, {bytes_text(spec.quota.storage)} of volumes",
+        **{f"network.{key}": ", ".join(map(str, entries)) for key, entries in spec.network},
+    }
+    return {key: value for key, value in facts.items() if value}
+
+
+def _tenant_details(old: Tenant | None, new: Tenant | None) -> list[Detail]:
+    if old and new:
+        if old.parameters == new.parameters and old.tier_name == new.tier_name:
+            return []
+        return list(_details(_tenant_settings(old), _tenant_settings(new)))
+    before, after = _summary(old) if old else {}, _summary(new) if new else {}
+    return [Detail(key, before.get(key), after.get(key)) for key in before | after]
+
+
+def _platform_settings(cluster: Cluster, whole_pools: set[str]) -> dict[settings.Keys, Any]:
+    """A pool that comes or goes is one line, not one for each of its keys."""
+    flat = {
+        keys: value
+        for keys, value in settings.of_cluster(cluster).items()
+        if keys[:2] != ("cluster", "pools") or keys[2] not in whole_pools
+    }
+    for name in sorted(whole_pools & cluster.pools.keys()):
+        pool = cluster.pools[name]
+        size = f"{pool.nodes} to {pool.max_nodes}" if pool.max_nodes > pool.nodes else str(pool.nodes)
+        facts = [f"{size} x {pool.spec.type or pool.node.gpu or 'CPU'}", *([pool.mode] if pool.model else [])]
+        flat["pools", name] = ", ".join(facts + ([f"for {pool.spec.dedicated_to}"] if pool.spec.dedicated_to else []))
+    return flat
+
+
+def _preemptible(old: Account | None, new: Account) -> Iterator[Preemption]:
+    if old is None:
+        return
+    offer = new.offer
+
+    def unclaimed(account: Account) -> Decimal:
+        return account.offer.total - sum((grant.guaranteed for grant in account.tenants.values()), Decimal(0))
+
+    claimants = [
+        name
+        for name, grant in new.tenants.items()
+        if grant.guaranteed > (old.tenants[name].guaranteed if name in old.tenants else 0)
+    ]
+    for name, was in old.tenants.items():
+        now = new.tenants.get(name)
+        if now and now.guaranteed < was.guaranteed:
+            reason = f"work above its lower guarantee of {offer.amount(now.guaranteed)} can be evicted"
+        elif now and now.limit > now.guaranteed and (others := [each for each in claimants if each != name]):
+            reason = f"it borrows above {offer.amount(now.guaranteed)}, which {listing(others, 3)} can now reclaim"
+        elif now and now.limit > now.guaranteed and offer.total < old.offer.total and unclaimed(new) < unclaimed(old):
+            reason = f"it borrows above {offer.amount(now.guaranteed)}, and the pool shrinks"
+        else:
+            continue
+        yield Preemption(name, offer.key, reason)
+
+
+def _attention(old: Tenant, new: Tenant) -> Iterator[str]:
+    was, now = old.tier, new.tier
+    loosened = {
+        "becomes trusted": was.trust == "untrusted" and now.trust == "trusted",
+        "leaves restricted Pod Security": was.pod_security == "restricted" and now.pod_security != "restricted",
+        "gains the internet": now.internet and not was.internet,
+        "gains load balancers or node ports": now.node_port_quota > was.node_port_quota,
+        "gains priority": now.queue.priority > was.queue.priority
+        or not {*now.priority_classes} <= {*was.priority_classes},
+        "has other image rules": now.images != was.images,
+        "has other ceilings": now.ceilings != was.ceilings and old.tier_name != new.tier_name,
+    }
+    if gains := [gain for gain, holds in loosened.items() if holds]:
+        yield f"{new.name} {', '.join(gains)} under {new.tier_name}: this is for the platform team to approve"
+    if new.retired and not old.retired:
+        yield f"{new.name} retires: its pods are deleted and its owners lose access; its volumes stay"
+    kept = {grant.pool.name for grant in new.written_grants.values()}
+    for pool in old.pools:
+        if pool.name not in kept:
+            yield (
+                f"{new.name} loses {pool.name}, but its running pods there go on and its queue is never pruned: "
+                f"delete those pods, then run `kubectl delete queues.scheduling.run.ai {old.queue(pool)}`"
+            )
+
+
+def compare(name: str, old: Cluster | None, new: Cluster | None, unread: set[str]) -> ClusterChange | None:
+    """`unread` names the tenants whose earlier file could not be read."""
+    result = ClusterChange(name, _kind(old, new))
+    bills = [bill(cluster) if cluster else None for cluster in (old, new)]
+    before, after = (cluster.tenants if cluster else {} for cluster in (old, new))
+    for tenant in sorted((before.keys() | after.keys()) - unread):
+        was, now = before.get(tenant), after.get(tenant)
+        paid, pays = (each.tenants.get(tenant, Decimal(0)) if each else Decimal(0) for each in bills)
+        if details := _tenant_details(was, now):
+            result.tenants.append(TenantChange(tenant, _kind(was, now), details, pays - paid))
+            result.attention += _attention(was, now) if was and now else ()
+
+    old_pools, new_pools = (set(cluster.pools if cluster else ()) for cluster in (old, new))
+    flat = [_platform_settings(cluster, old_pools ^ new_pools) if cluster else {} for cluster in (old, new)]
+    result.platform = [each for each in _details(*flat) if (old and new) or each.key.startswith("pools.")]
+    if not (result.tenants or result.platform):
+        return None
+    if old and new and old.spec.gitops != new.spec.gitops:
+        result.attention.append("`gitops` changes: after merging, start the engine again as the platform's README says")
+
+    books = [ledger(cluster) if cluster else {} for cluster in (old, new)]
+    for key in books[0] | books[1]:
+        result.headroom[key] = Span(*(each[key].free if key in each else None for each in books))
+    for size in ("minimum", "maximum"):
+        result.cost[size] = Span(*(getattr(each, size) if each else Decimal(0) for each in bills))
+    result.preemptible = [
+        each for key, account in books[1].items() for each in _preemptible(books[0].get(key), account)
+    ]
+    return result
