@@ -8,7 +8,7 @@ from .policy import Policy
 
 TENANT_NAMESPACES = {"matchExpressions": [{"key": names.TENANT_LABEL, "operator": "Exists"}]}
 # Left on, Kyverno rewrites pod rules as text for Deployments and the like.
-NO_AUTOGEN = {"autogen": {"podControllers": {"controllers": []}}}
+NO_AUTOGEN: Document = {"autogen": {"podControllers": {"controllers": []}}}
 
 VALUES: dict[str, Document] = {
     "kyverno": {"admissionController": {"replicas": 2}},

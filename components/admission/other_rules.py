@@ -54,7 +54,8 @@ CONFIG_MAPS = Policy(
     (
         Rule(
             "visible-devices",
-            "variables.byPlatform || !variables.new.metadata.?name.orValue('').matches('-shared-gpu-i?[0-9]+(-evar)?$')",
+            """variables.byPlatform
+            || !variables.new.metadata.?name.orValue('').matches('-shared-gpu-i?[0-9]+(-evar)?$')""",
             "KAI tells a fraction its GPU in the ConfigMaps named *-shared-gpu-*; pick another name.",
         ),
     ),

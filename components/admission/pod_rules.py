@@ -93,7 +93,8 @@ _SCHEDULING = (
     Rule(
         "node-selector",
         f"""!variables.created || (variables.gpu ? variables.selector[?'{POOL_LABEL}'].orValue('') == variables.pool
-        : !('dedicated-cpu' in variables.flags) || variables.selector[?'{DEDICATED}'].orValue('') == variables.tenant)""",
+        : !('dedicated-cpu' in variables.flags)
+            || variables.selector[?'{DEDICATED}'].orValue('') == variables.tenant)""",
         f"a GPU pod needs the nodeSelector {POOL_LABEL}=<its pool>; with CPU nodes of your own, "
         f"any other pod needs {DEDICATED}=<tenant>.",
     ),
@@ -102,7 +103,8 @@ _SCHEDULING = (
         # Some clouds add a toleration without a value for each GPU resource. The selector still binds that pod.
         f"""variables.spec.?tolerations.orValue([]).all(t,
             (!variables.created && t in variables.old.spec.?tolerations.orValue([]))
-            || t.?key.orValue('').matches('^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|[a-z]+-pressure)$')
+            || t.?key.orValue('').matches(
+                '^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|[a-z]+-pressure)$')
             || (t.?key.orValue('') == '{DEDICATED}' && t.?value.orValue('') == variables.tenant)
             || (t.?key.orValue('').startsWith('nvidia.com/') && variables.gpu
                 && t.?value.orValue('') in ['', variables.pool]))""",
@@ -112,7 +114,8 @@ _SCHEDULING = (
         "frozen",
         f"""variables.created || (
         variables.touchedLabels.all(k, !(k in ['{QUEUE_LABEL}', '{POOL_LABEL}']))
-        && variables.touchedAnnotations.all(k, !k.startsWith('{FRACTION}') && !(k in ['gpu-memory', '{_SHARED_GPU}'])))""",
+        && variables.touchedAnnotations.all(k, !k.startsWith('{FRACTION}')
+            && !(k in ['gpu-memory', '{_SHARED_GPU}'])))""",
         "a pod's queue, pool and GPU fraction cannot change; create a new pod.",
     ),
     KAI_INTERNALS,
@@ -155,7 +158,8 @@ _DEVICES = (
     Rule(
         "runtime-class",
         """!variables.created || (variables.isolation == 'vnode' && !variables.controlPlane
-            ? variables.runtime == 'vnode' : variables.runtime == '' || (variables.runtime == 'nvidia' && variables.fraction))""",
+            ? variables.runtime == 'vnode'
+            : variables.runtime == '' || (variables.runtime == 'nvidia' && variables.fraction))""",
         "remove runtimeClassName; GPU pods need none, and the platform sets it where one applies.",
     ),
     Rule(
@@ -179,11 +183,13 @@ _DEVICES = (
 
 _IMAGE_IS_EXEMPT = f"""variables.controlPlane || variables.coreDns || variables.containers.all(c,
     (!variables.created && variables.oldContainers.exists(o, o.name == c.name && o.image == c.image))
-    || (variables.isolation != 'namespace' && c.name == 'vcluster-rewrite-hosts' && c.image.startsWith('{_HOSTS_IMAGE}'))"""
+    || (variables.isolation != 'namespace' && c.name == 'vcluster-rewrite-hosts'
+        && c.image.startsWith('{_HOSTS_IMAGE}'))"""
 _IMAGES = (
     Rule(
         "registry",
-        f"size(variables.registries) == 0 || {_IMAGE_IS_EXEMPT} || variables.registries.exists(r, c.image.startsWith(r)))",
+        f"""size(variables.registries) == 0 || {_IMAGE_IS_EXEMPT}
+        || variables.registries.exists(r, c.image.startsWith(r)))""",
         "write each image with its full name, starting with one of:",
         "variables.registries.join(', ')",
     ),

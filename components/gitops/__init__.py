@@ -9,7 +9,7 @@ def platform(cluster: Cluster) -> Files:
     engine = flux if cluster.spec.gitops.engine == "flux" else argocd
     # A file for each tenant and no list of them, so that two teams' pull requests never touch one file.
     tenants: Files = {f"gitops/tenants/{name}.yaml": engine.wire(each) for name, each in cluster.tenants.items()}
-    return engine.platform(cluster) | tenants | bootstrap.files(cluster, engine.root(cluster), engine.VALUES)
+    return {**engine.platform(cluster), **tenants, **bootstrap.files(cluster, engine.root(cluster), engine.VALUES)}
 
 
 def tenant(tenant: Tenant) -> Files:

@@ -120,10 +120,11 @@ def _gpu_operator(cluster: Cluster) -> Iterator[str]:
         + (f"These do not work without it: {', '.join(needs)}." if needs else "No pool needs it yet.")
     )
     yield _shell(rf"""
-        helm upgrade --namespace {release.namespace} --reuse-values --values values/gpu-operator.yaml \
-          "$(kubectl get clusterpolicy cluster-policy -o jsonpath='{{.metadata.annotations.meta\.helm\.sh/release-name}}')" \
+        installed() {{ kubectl get clusterpolicy cluster-policy -o jsonpath="{{.metadata.$1}}"; }}
+        helm upgrade "$(installed 'annotations.meta\.helm\.sh/release-name')" \
           {chart} \
-          --version "$(kubectl get clusterpolicy cluster-policy -o jsonpath='{{.metadata.labels.app\.kubernetes\.io/version}}')"
+          --version "$(installed 'labels.app\.kubernetes\.io/version')" \
+          --namespace {release.namespace} --reuse-values --values values/gpu-operator.yaml
     """)
 
 

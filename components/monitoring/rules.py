@@ -32,7 +32,8 @@ def _allocated(tenant: Tenant, grant: Grant) -> str:
     # KAI's gauge leaves MIG out, so kube-state-metrics counts slices. A node's taint tells its pool.
     resource, here = re.sub(r"\W", "_", grant.offer.resource), f'namespace="{tenant.namespace}"'
     pods = (
-        f'max by (pod, container, node) (kube_pod_container_resource_requests{{{here}, resource="{resource}", node!=""}})'
+        "max by (pod, container, node)"
+        f' (kube_pod_container_resource_requests{{{here}, resource="{resource}", node!=""}})'
         f' and on (pod) (kube_pod_status_phase{{{here}, phase=~"Pending|Running"}} == 1)'
     )
     if grant.pool.taint:

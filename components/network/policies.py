@@ -1,7 +1,6 @@
 """Plain NetworkPolicies. The set is fixed and only their rules vary, so revoking never depends on pruning."""
 
 from collections.abc import Iterable
-from urllib.parse import urlsplit
 
 from sublet.component import Document, Tenant, owned
 from sublet.model import names
@@ -45,7 +44,7 @@ def _host_dns(network: Network) -> Document:
 
 
 def _policy(tenant: Tenant, name: str, selector: Document, ingress: list[Document], egress: list[Document]) -> Document:
-    spec = {"podSelector": selector, "policyTypes": ["Ingress", "Egress"]}
+    spec: Document = {"podSelector": selector, "policyTypes": ["Ingress", "Egress"]}
     if not tenant.retired:
         spec |= {key: rules for key, rules in (("ingress", ingress), ("egress", egress)) if rules}
     return owned(tenant, "networking.k8s.io/v1", "NetworkPolicy", name, tenant.namespace, spec=spec)
@@ -87,7 +86,7 @@ def _visitors(tenant: Tenant) -> Document:
 
 def _control_plane(tenant: Tenant) -> Document:
     network, access = tenant.cluster.network, tenant.cluster.spec.access
-    clients = [{"podSelector": {}}]
+    clients: list[Document] = [{"podSelector": {}}]
     egress = [
         _rule("to", [{"podSelector": {}}]),
         _rule("to", _blocks(network.api_addresses), network.api_ports),
@@ -105,7 +104,7 @@ def _control_plane(tenant: Tenant) -> Document:
 
 
 def _issuer(oidc: Oidc, network: Network) -> Document:
-    return _rule("to", _blocks(oidc.addresses) or _internet(network), [urlsplit(oidc.issuer).port or 443])
+    return _rule("to", _blocks(oidc.addresses) or _internet(network), [oidc.port])
 
 
 def _etcd(tenant: Tenant) -> Document:

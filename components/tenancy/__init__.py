@@ -29,11 +29,6 @@ def namespace(tenant: Tenant) -> Document:
         "v1",
         "Namespace",
         tenant.namespace,
-        labels={
-            names.STATE_LABEL: tenant.spec.state,
-            names.ISOLATION_LABEL: tenant.tier.isolation,
-            "pod-security.kubernetes.io/enforce": tenant.tier.pod_security,
-            "pod-security.kubernetes.io/warn": tenant.tier.pod_security,
-        },
+        labels=tenant.namespace_labels,
         annotations={**{key: text for key, text in about.items() if text}, **tenant.admission_facts},
     )

@@ -3,39 +3,29 @@
 from decimal import Decimal
 
 from sublet.component import Document, Tenant, owned
-from sublet.model import footprint, names
+from sublet.model import footprint
 from sublet.model.quantity import GI, MI, bytes_text, cpu_text
 
 
 def resource_quota(tenant: Tenant) -> Document:
-    quota, tier, control_plane = tenant.spec.quota, tenant.tier, tenant.spec.control_plane
+    quota, control_plane = tenant.spec.quota, tenant.spec.control_plane
     pods, storage = tenant.system_pods, quota.storage
     if tenant.has_vcluster:
         pods = pods + footprint.surge_pods(control_plane, with_dns=not tenant.private_nodes)
         storage += footprint.storage(control_plane)
-    own_balancer = int(tenant.needs_load_balancer)
 
     hard = {
         "pods": "0" if tenant.retired else str(quota.pods + len(pods)),
         "requests.cpu": cpu_text(quota.cpu + sum(pod.cpu for pod in pods)),
         "requests.memory": bytes_text(quota.memory + sum(pod.memory for pod in pods)),
         "requests.storage": bytes_text(storage),
-        "services.loadbalancers": str(tier.load_balancers + own_balancer),
-        "services.nodeports": str(tier.node_port_quota + own_balancer),
     }
     if quota.cpu_limit is not None:
         hard["limits.cpu"] = cpu_text(quota.cpu_limit + sum(pod.cpu_limit for pod in pods))
     if quota.memory_limit is not None:
         hard["limits.memory"] = bytes_text(quota.memory_limit + sum(pod.memory_limit for pod in pods))
-    return owned(tenant, "v1", "ResourceQuota", "sublet", tenant.namespace, spec={"hard": hard | _gpus(tenant)})
-
-
-def _gpus(tenant: Tenant) -> dict[str, str]:
-    """A resource that a quota does not list is unlimited, and only its `requests.` key is enforced."""
-    limits = dict.fromkeys([names.GPU, *sorted(offer.resource for offer in tenant.cluster.offers.values())], 0)
-    for grant in tenant.grants.values() if tenant.active else ():
-        limits[grant.offer.resource] += int(grant.limit)
-    return {f"requests.{resource}": str(limit) for resource, limit in limits.items()}
+    hard |= {key: str(limit) for key, limit in tenant.counted_limits.items()}
+    return owned(tenant, "v1", "ResourceQuota", "sublet", tenant.namespace, spec={"hard": hard})
 
 
 def limit_range(tenant: Tenant) -> Document:

@@ -48,12 +48,12 @@ class Finding:
 class Refused(Exception):
     """Work cannot go on because of these findings."""
 
-    def __init__(self, *findings: Finding) -> None:
+    def __init__(self, *findings: Finding, outcome: str = "") -> None:
         super().__init__(*findings)
-        self.findings = findings
+        self.findings, self.outcome = findings, outcome
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.findings))
+        return "\n".join([*map(str, self.findings), self.outcome]).rstrip()
 
 
 class Failure(Exception):
@@ -64,9 +64,9 @@ def errors(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "error"]
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:
     by_lower = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0.7)
+    matches = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=cutoff)
     return by_lower[matches[0]] if matches else None
 
 

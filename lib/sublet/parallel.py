@@ -12,8 +12,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 Progress = Callable[[int, int], None]
 
-_BATCH = 25
-_job: tuple[Callable[[Any], Any], Sequence[Any]]
+_job: tuple[Callable[[Any], Any], Sequence[Any], int]
+_in_worker = False
 
 
 def cores() -> int:
@@ -21,8 +21,8 @@ def cores() -> int:
 
 
 def _run(start: int) -> list[Any]:
-    work, items = _job
-    return [work(item) for item in items[start : start + _BATCH]]
+    work, items, batch = _job
+    return [work(item) for item in items[start : start + batch]]
 
 
 def _die_with_parent(read_end: int, write_end: int) -> None:
@@ -32,15 +32,19 @@ def _die_with_parent(read_end: int, write_end: int) -> None:
         os.read(read_end, 1)
         os._exit(1)
 
+    global _in_worker
+    _in_worker = True
     os.close(write_end)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
 
 
-def spread(work: Callable[[T], R], items: Sequence[T], progress: Progress | None = None) -> Iterator[R]:
+def spread(
+    work: Callable[[T], R], items: Sequence[T], progress: Progress | None = None, batch: int = 25
+) -> Iterator[R]:
     """Results in order. Workers are forked, so only results are pickled, never the model."""
-    starts = range(0, len(items), _BATCH)
-    if (workers := min(cores(), len(starts) // 2)) < 2:
+    starts = range(0, len(items), batch)
+    if (workers := min(cores(), len(starts) // 2)) < 2 or _in_worker:
         yield from map(work, items)
         return
 
@@ -48,7 +52,7 @@ def spread(work: Callable[[T], R], items: Sequence[T], progress: Progress | None
     from multiprocessing import get_context
 
     global _job
-    _job = work, items
+    _job = work, items, batch
     pipe = os.pipe()
     pool = ProcessPoolExecutor(workers, get_context("fork"), _die_with_parent, pipe)
     try:

@@ -94,12 +94,12 @@ def _limits(cluster: Cluster, account: Account) -> Iterator[Finding]:
         return unreachable(owner, name, grant, offer.maximum, f"the {offer.maximum} that the pool can grow to", fix)
 
     for name, grant in account.departments.items():
-        if grant.limit > max(offer.maximum, grant.guaranteed):
+        if grant.limit > max(Decimal(offer.maximum), grant.guaranteed):
             yield beyond_pool(cluster.place.at("departments", name), name, grant)
     for department, members in account.members.items():
         cap = account.departments.get(department or "")
         for name, grant in members.items():
-            if grant.limit > max(offer.maximum, grant.guaranteed):
+            if grant.limit > max(Decimal(offer.maximum), grant.guaranteed):
                 yield beyond_pool(cluster.tenants[name].place, name, grant)
             elif cap and grant.limit > max(cap.limit, grant.guaranteed):
                 bound, fix = f"department {department}'s {plain(cap.limit)}", "raise the department's"

@@ -33,7 +33,10 @@ class Fleet:
 
     @property
     def targets(self) -> list[Cluster | Tenant]:
-        return [target for cluster in self.clusters.values() for target in (cluster, *cluster.tenants.values())]
+        targets: list[Cluster | Tenant] = []
+        for cluster in self.clusters.values():
+            targets += [cluster, *cluster.tenants.values()]
+        return targets
 
 
 def load(root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None = None) -> Fleet:

@@ -27,27 +27,18 @@ class Origins:
             self._class_trees[path] = tree
         return tree
 
-    def _deepest(self, path: str, keys: tuple[str | int, ...]) -> tuple[int, Place]:
-        node, place = self._tree(path), Place(path, keys)
-        for depth, key in enumerate(keys):
-            if isinstance(node, yaml.MappingNode) and isinstance(key, int):
-                continue  # a single entry, written where a list may stand
-            if node is None or (entry := _entry(node, key)) is None:
-                return depth, place
-            mark, node = entry[0].start_mark, entry[1]
-            place = Place(path, keys, mark.line + 1, mark.column + 1)
-        return len(keys), place
-
     def find(self, place: Place) -> Place | None:
         """Where exactly these keys are written: in the target, or else in one of its classes."""
         for path in (place.path, *self.classes.get(place.path, ())):
-            depth, found = self._deepest(path, place.keys)
+            depth, found = deepest(path, self._tree(path), place.keys)
             if depth == len(place.keys):
                 return found
         return None
 
     def _nearest(self, place: Place) -> Place:
-        candidates = [self._deepest(path, place.keys) for path in (place.path, *self.classes.get(place.path, ()))]
+        candidates = [
+            deepest(path, self._tree(path), place.keys) for path in (place.path, *self.classes.get(place.path, ()))
+        ]
         return max(candidates, key=lambda candidate: candidate[0])[1]
 
     def locate(self, findings: list[Finding]) -> list[Finding]:
@@ -57,6 +48,19 @@ class Origins:
             for each in findings
         )
         return sorted(dict.fromkeys(located), key=lambda each: (each.place.path, each.place.line))
+
+
+def deepest(path: str, node: yaml.Node | None, keys: tuple[str | int, ...]) -> tuple[int, Place]:
+    """How many of the keys lead somewhere in this document, and to which line."""
+    place = Place(path, keys, node.start_mark.line + 1 if node else 1)
+    for depth, key in enumerate(keys):
+        if isinstance(node, yaml.MappingNode) and isinstance(key, int):
+            continue  # a single entry, written where a list may stand
+        if node is None or (entry := _entry(node, key)) is None:
+            return depth, place
+        mark, node = entry[0].start_mark, entry[1]
+        place = Place(path, keys, mark.line + 1, mark.column + 1)
+    return len(keys), place
 
 
 def _entry(node: yaml.Node, key: str | int) -> tuple[yaml.Node, yaml.Node] | None:

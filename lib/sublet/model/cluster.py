@@ -110,6 +110,10 @@ class Cluster:
     def offers(self) -> dict[str, Offer]:
         return {key: offer for pool in self.gpu_pools for key, offer in pool.offers.items()}
 
+    @cached_property
+    def gpu_resources(self) -> list[str]:
+        return sorted({names.GPU, *(offer.resource for offer in self.offers.values())})
+
     def resolve(self, grants: Mapping[str, GrantSpec]) -> dict[str, Grant]:
         """Those that name something on offer; a check reports the others."""
         return {
@@ -125,6 +129,10 @@ class Cluster:
     @cached_property
     def live_tenants(self) -> list[Tenant]:
         return [tenant for tenant in self.tenants.values() if not tenant.retired]
+
+    @cached_property
+    def owners(self) -> set[str]:
+        return {owner for tenant in self.tenants.values() for owner in tenant.spec.owners}
 
     @property
     def monitoring(self) -> Monitoring | None:

@@ -1,6 +1,7 @@
 """What the platform team writes about a cluster: `parameters.cluster`."""
 
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
 
@@ -12,7 +13,7 @@ from sublet.model.quantity import Count
 from sublet.model.tenant_spec import GrantSpec
 
 ChartName = Literal["vcluster", "kai-scheduler", "gpu-operator", "kyverno", "gatekeeper", "flux", "argocd"]
-_URL_REST = r"[A-Za-z0-9.-]+(:[0-9]+)?(/[A-Za-z0-9._~%+@/-]*)?"
+_URL_REST = r"[A-Za-z0-9.-]+(:([1-5]?[0-9]{1,4}|6[0-4][0-9]{3}))?(/[A-Za-z0-9._~%+@/-]*)?"
 _SEGMENT = r"[A-Za-z0-9_][A-Za-z0-9._+-]*"
 
 Zone = Annotated[Text, matching(r"[a-z]{2}-[a-z]{3}-[0-9]", "a Scaleway zone", "write it like fr-par-2")]
@@ -115,6 +116,10 @@ class Oidc(Section):
     """Scopes to ask for, besides `openid`."""
     addresses: Cidrs = ()
     """The issuer's addresses. Without them, control planes may reach the internet on the issuer's port."""
+
+    @property
+    def port(self) -> int:
+        return urlsplit(self.issuer).port or 443
 
 
 class Access(Section):

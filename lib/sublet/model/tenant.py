@@ -127,6 +127,29 @@ class Tenant:
         return min(max(self.cluster.minor, 34), 36)
 
     @cached_property
+    def namespace_labels(self) -> dict[str, str]:
+        return {
+            names.TENANT_LABEL: self.name,
+            names.STATE_LABEL: self.spec.state,
+            names.ISOLATION_LABEL: self.tier.isolation,
+            "pod-security.kubernetes.io/enforce": self.tier.pod_security,
+            "pod-security.kubernetes.io/warn": self.tier.pod_security,
+        }
+
+    @property
+    def counted_limits(self) -> dict[str, int]:
+        """By quota key. A GPU resource that is not listed is unlimited, and only its `requests.` key is enforced."""
+        own_balancer = int(self.needs_load_balancer)
+        limits = {
+            "services.loadbalancers": self.tier.load_balancers + own_balancer,
+            "services.nodeports": self.tier.node_port_quota + own_balancer,
+            **{f"requests.{resource}": 0 for resource in self.cluster.gpu_resources},
+        }
+        for grant in self.grants.values() if self.active else ():
+            limits[f"requests.{grant.offer.resource}"] += int(grant.limit)
+        return limits
+
+    @cached_property
     def admission_facts(self) -> dict[str, str]:
         """What the admission rules need to know of it. They read these from its Namespace."""
         grants = self.grants.values()

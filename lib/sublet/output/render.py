@@ -20,14 +20,15 @@ Target = Cluster | Tenant
 _RELATIVE_PATH = re.compile(r"(?!\.\.?(/|$))[\w.+-]+(/(?!\.\.?(/|$))[\w.+-]+)*")
 
 
+@cache
 def _folders(root: Path) -> tuple[Path, Path]:
+    """The repository's own components come first."""
     return root / "components", bundled.COMPONENTS
 
 
 @cache
-def _component(root: Path, name: str) -> ModuleType | None:
-    """The repository's own comes first."""
-    for folder in _folders(root):
+def component(folders: tuple[Path, ...], name: str) -> ModuleType | None:
+    for folder in folders:
         source = folder / name / "__init__.py"
         module_name = f"sublet_component_{name}_{sha256(bytes(folder)).hexdigest()[:8]}"
         if module_name in sys.modules:
@@ -81,7 +82,7 @@ def render(root: Path, target: Target) -> dict[str, str]:
     name = ""
     try:
         for name in dict.fromkeys(target.parameters["components"]):
-            module = _component(root, name)
+            module = component(_folders(root), name)
             if not (hasattr(module, "tenant") or hasattr(module, "platform")):
                 raise TypeError("it defines neither `tenant` nor `platform`")
             function = getattr(module, "tenant" if isinstance(target, Tenant) else "platform", None)

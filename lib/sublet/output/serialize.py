@@ -28,11 +28,16 @@ _DOCUMENT, _END_DOCUMENT = yaml.DocumentStartEvent(explicit=False), yaml.Documen
 _NO_FOLDING = 2**30
 
 
+def is_plain(text: str) -> bool:
+    """Whether every YAML reader takes it for text without quotes, punctuation aside."""
+    return bool(_SURELY_TEXT.match(text)) and text.lower() not in _READ_AS_OTHER and text.isprintable()
+
+
 @lru_cache(maxsize=8192)
 def _string(text: str) -> yaml.ScalarEvent:
     if "\n" in text and text.replace("\n", "").isprintable() and not text.startswith(("\n", " ")):
         style = "|"
-    elif _SURELY_TEXT.match(text) and text.lower() not in _READ_AS_OTHER and text.isprintable():
+    elif is_plain(text):
         style = None
     else:
         style = '"'

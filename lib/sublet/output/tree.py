@@ -43,7 +43,7 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 
 def files_below(folder: str, prefix: str = "") -> dict[str, os.DirEntry[str]]:
     """Symbolic links are listed, never followed."""
-    found = {}
+    found: dict[str, os.DirEntry[str]] = {}
     for entry in _entries(folder):
         if entry.name in _LEFT_ALONE or entry.name.endswith(_STATE):
             continue

@@ -80,19 +80,19 @@ def _grant_text(grant: Grant) -> str:
 
 def _tenant_settings(tenant: Tenant) -> dict[settings.Keys, Any]:
     flat = {keys: value for keys, value in settings.of_tenant(tenant).items() if keys[:2] != ("tenant", "gpu")}
-    grants = {("gpu", key): _grant_text(grant) for key, grant in tenant.grants.items()}
+    grants: dict[settings.Keys, str] = {("gpu", key): _grant_text(grant) for key, grant in tenant.grants.items()}
     return {("tier",): tenant.tier_name, **grants, **flat}
 
 
 def _summary(tenant: Tenant) -> dict[str, str]:
-    spec = tenant.spec
+    spec, quota = tenant.spec, tenant.spec.quota
     facts = {
         "tier": tenant.tier_name,
         "state": "" if tenant.active else spec.state,
         "owners": ", ".join(spec.owners),
         "department": spec.department or "",
         **{f"gpu.{key}": _grant_text(grant) for key, grant in tenant.grants.items()},
-        "quota": f"{cpu_text(spec.quota.cpu)} CPU, {bytes_text(spec.quota.memory)}, {bytes_text(spec.quota.storage)} of volumes",
+        "quota": f"{cpu_text(quota.cpu)} CPU, {bytes_text(quota.memory)}, {bytes_text(quota.storage)} of volumes",
         **{f"network.{key}": ", ".join(map(str, entries)) for key, entries in spec.network},
     }
     return {key: value for key, value in facts.items() if value}

@@ -75,7 +75,7 @@ def _tenant(old: Tenant, new: Tenant) -> Iterator[Hazard]:
     sizes = bytes_text(was.storage), bytes_text(now.storage)
     if change := _differences(volume_size=sizes, storage_class=(was.storage_class, now.storage_class)):
         lost = "a StatefulSet's volumes are fixed, so the release stops upgrading; recreating them loses the vCluster"
-        safe_way = f"to grow it, enlarge the claim by hand and delete the StatefulSet with --cascade=orphan; else {_NEW_TENANT}"
+        safe_way = f"to grow it, enlarge the claim, then delete the StatefulSet with --cascade=orphan; or {_NEW_TENANT}"
         yield hazard(
             "control-plane-volume", subject, f"{new.name} changes its control plane's {change}", lost, safe_way
         )

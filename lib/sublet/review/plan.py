@@ -74,8 +74,8 @@ def _add_cluster(plan: Plan, name: str, old: Fleet, head: Fleet) -> None:
     before, after, files = old.clusters.get(name), head.clusters.get(name), old.layout.clusters.get(name)
     unread = set(files.tenants if files else ()) - set(before.tenants if before else ())
     lost_platform = bool(files and files.platform and not before)
-    if not lost_platform and (change := compare(name, before, after, unread)):
-        plan.clusters.append(change)
+    if not lost_platform and (difference := compare(name, before, after, unread)):
+        plan.clusters.append(difference)
     if after is None:
         plan.hazards.append(hazards.removed_cluster(name))
         return

@@ -54,11 +54,8 @@ def _cluster(cluster: ClusterChange, quote: Quote) -> Section:
     items += _tenants(cluster.tenants, quote)
     least, most = cluster.cost["minimum"], cluster.cost["maximum"]
     growth = (least.after or Decimal(0)) - (least.before or Decimal(0))
-    totals = [
-        [
-            f"Cost a month: {_span(least, money)} ({money(growth, '+') if growth else 'unchanged'}), at most {_span(most, money)}"
-        ]
-    ]
+    trend = money(growth, "+") if growth else "unchanged"
+    totals = [[f"Cost a month: {_span(least, money)} ({trend}), at most {_span(most, money)}"]]
     if cluster.headroom:
         totals.append(
             ["Free: " + ", ".join(f"{quote(key)} {_span(span, plain)}" for key, span in cluster.headroom.items())]

@@ -138,12 +138,14 @@ spec:
     message: 'sublet/one-share: on a time-sliced or MPS pool, a container takes one share: write nvidia.com/gpu: 1.'
   - expression: |-
       !variables.created || (variables.gpu ? variables.selector[?'kai.scheduler/node-pool'].orValue('') == variables.pool
-      : !('dedicated-cpu' in variables.flags) || variables.selector[?'sublet/dedicated'].orValue('') == variables.tenant)
+      : !('dedicated-cpu' in variables.flags)
+      || variables.selector[?'sublet/dedicated'].orValue('') == variables.tenant)
     message: 'sublet/node-selector: a GPU pod needs the nodeSelector kai.scheduler/node-pool=<its pool>; with CPU nodes of your own, any other pod needs sublet/dedicated=<tenant>.'
   - expression: |-
       variables.spec.?tolerations.orValue([]).all(t,
       (!variables.created && t in variables.old.spec.?tolerations.orValue([]))
-      || t.?key.orValue('').matches('^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|[a-z]+-pressure)$')
+      || t.?key.orValue('').matches(
+      '^node[.]kubernetes[.]io/(not-ready|unreachable|unschedulable|[a-z]+-pressure)$')
       || (t.?key.orValue('') == 'sublet/dedicated' && t.?value.orValue('') == variables.tenant)
       || (t.?key.orValue('').startsWith('nvidia.com/') && variables.gpu
       && t.?value.orValue('') in ['', variables.pool]))
@@ -151,7 +153,8 @@ spec:
   - expression: |-
       variables.created || (
       variables.touchedLabels.all(k, !(k in ['kai.scheduler/queue', 'kai.scheduler/node-pool']))
-      && variables.touchedAnnotations.all(k, !k.startsWith('gpu-fraction') && !(k in ['gpu-memory', 'runai/shared-gpu-configmap'])))
+      && variables.touchedAnnotations.all(k, !k.startsWith('gpu-fraction')
+      && !(k in ['gpu-memory', 'runai/shared-gpu-configmap'])))
     message: 'sublet/frozen: a pod''s queue, pool and GPU fraction cannot change; create a new pod.'
   - expression: |-
       variables.byKai || (
@@ -195,7 +198,8 @@ spec:
     message: 'sublet/visible-devices: to debug a pod that holds a GPU fraction, pass --env NVIDIA_VISIBLE_DEVICES=void.'
   - expression: |-
       !variables.created || (variables.isolation == 'vnode' && !variables.controlPlane
-      ? variables.runtime == 'vnode' : variables.runtime == '' || (variables.runtime == 'nvidia' && variables.fraction))
+      ? variables.runtime == 'vnode'
+      : variables.runtime == '' || (variables.runtime == 'nvidia' && variables.fraction))
     message: 'sublet/runtime-class: remove runtimeClassName; GPU pods need none, and the platform sets it where one applies.'
   - expression: variables.touchedAnnotations.all(k, !k.matches('^([a-z0-9.-]+[.])?cdi[.]k8s[.]io/'))
     message: 'sublet/cdi: remove the cdi.k8s.io annotation, and ask for the device in resources.limits.'
@@ -208,13 +212,16 @@ spec:
   - expression: |-
       size(variables.registries) == 0 || variables.controlPlane || variables.coreDns || variables.containers.all(c,
       (!variables.created && variables.oldContainers.exists(o, o.name == c.name && o.image == c.image))
-      || (variables.isolation != 'namespace' && c.name == 'vcluster-rewrite-hosts' && c.image.startsWith('mirror.gcr.io/library/alpine:')) || variables.registries.exists(r, c.image.startsWith(r)))
+      || (variables.isolation != 'namespace' && c.name == 'vcluster-rewrite-hosts'
+      && c.image.startsWith('mirror.gcr.io/library/alpine:'))
+      || variables.registries.exists(r, c.image.startsWith(r)))
     message: 'sublet/registry: write each image with its full name, starting with one of:'
     messageExpression: "\"sublet/registry: write each image with its full name, starting with one of: \" + variables.registries.join(', ')"
   - expression: |-
       !('require-digest' in variables.flags) || variables.controlPlane || variables.coreDns || variables.containers.all(c,
       (!variables.created && variables.oldContainers.exists(o, o.name == c.name && o.image == c.image))
-      || (variables.isolation != 'namespace' && c.name == 'vcluster-rewrite-hosts' && c.image.startsWith('mirror.gcr.io/library/alpine:'))
+      || (variables.isolation != 'namespace' && c.name == 'vcluster-rewrite-hosts'
+      && c.image.startsWith('mirror.gcr.io/library/alpine:'))
       || c.image.matches('@sha256:[0-9a-f]{64}$'))
     message: 'sublet/digest: pin each image, as in registry.example.com/app@sha256:<digest>.'
 ---
@@ -490,7 +497,9 @@ spec:
       || (variables.user.startsWith('system:')
       && !variables.user.startsWith('system:serviceaccount:' + dyn(namespaceObject).metadata.name + ':'))
   validations:
-  - expression: variables.byPlatform || !variables.new.metadata.?name.orValue('').matches('-shared-gpu-i?[0-9]+(-evar)?$')
+  - expression: |-
+      variables.byPlatform
+      || !variables.new.metadata.?name.orValue('').matches('-shared-gpu-i?[0-9]+(-evar)?$')
     message: 'sublet/visible-devices: KAI tells a fraction its GPU in the ConfigMaps named *-shared-gpu-*; pick another name.'
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -1,0 +1,1 @@
+"""Commands that write a platform repository and its tenant files."""

@@ -1,0 +1,85 @@
+"""Reads the `vclusters` map of a Terraform set-up that makes one vCluster for each entry."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import hcl2
+from hcl2.utils import SerializationOptions
+from lark.exceptions import LarkError
+
+from sublet.findings import Failure, printable, shown, suggest
+from sublet.inventory.reader import MAX_PLATFORM_BYTES
+
+_KEYS = {
+    "resource_quota_cpu": ("quota", "cpu"),
+    "resource_quota_memory": ("quota", "memory"),
+    "resource_quota_cpu_limit": ("quota", "cpu_limit"),
+    "resource_quota_memory_limit": ("quota", "memory_limit"),
+    "cpu_limit": ("control_plane", "cpu_limit"),
+    "memory_limit": ("control_plane", "memory_limit"),
+    "storage_size": ("control_plane", "storage"),
+    "storage_class": ("control_plane", "storage_class"),
+}
+_GENERAL_NOTES = [
+    "the map grants no GPUs, so these tenants have none: add them with `sublet tenant set NAME gpu.POOL.guaranteed N`",
+    "a running vCluster cannot be taken over in place; docs/operations.md in Sublet says why, and how to move",
+]
+
+
+def _parse(file: Path) -> dict[str, Any]:
+    if file.stat().st_size > MAX_PLATFORM_BYTES:
+        raise Failure(f"{file} is larger than {MAX_PLATFORM_BYTES // 1024} KiB")
+    options = SerializationOptions(with_comments=False, explicit_blocks=False, strip_string_quotes=True)
+    try:
+        return dict(hcl2.loads(file.read_text(encoding="utf-8-sig") + "\n", serialization_options=options))
+    except UnicodeDecodeError:
+        raise Failure(f"{file} is not UTF-8 text; save it as UTF-8") from None
+    except (LarkError, RuntimeError) as error:
+        raise Failure(
+            f"{file}:{getattr(error, 'line', 1)}: this is not valid HCL: {str(error).splitlines()[0]}"
+        ) from None
+
+
+def _tenant(name: str, entry: dict[str, Any], notes: list[str]) -> dict[str, Any]:
+    settings: dict[str, Any] = {"quota": {}, "control_plane": {}}
+    for key, value in entry.items():
+        if key == "isolation_enabled":
+            if value in (False, "false"):
+                notes.append(f"{name}: isolation_enabled = false has no equivalent; the tenant stays isolated")
+        elif key not in _KEYS:
+            notes.append(f"{name}: {shown(key)} has no equivalent, and is left out")
+        elif value is not None:
+            if (key, value) == ("storage_class", "scw-bssd"):
+                notes.append(f"{name}: the storage class scw-bssd is obsolete; sbs-default takes its place")
+                value = "sbs-default"
+            section, setting = _KEYS[key]
+            settings[section][setting] = str(value)
+    return settings
+
+
+def convert(file: Path) -> tuple[dict[str, dict[str, Any]], list[str]]:
+    """Each tenant's settings, and notes on what did not carry over."""
+    variables = _parse(file)
+    entries = variables.pop("vclusters", None)
+    if not entries or not isinstance(entries, dict) or not all(isinstance(each, dict) for each in entries.values()):
+        raise Failure(f'{file} has no map like `vclusters = {{ "team" = {{ ... }} }}`')
+    notes = [
+        f"{shown(key)} is not about a tenant, and is left out; the cluster is set in platform.yml" for key in variables
+    ]
+    tenants = {name: _tenant(name, entry, notes) for name, entry in entries.items()}
+    return tenants, [*map(printable, notes), *_GENERAL_NOTES]
+
+
+def owners_by_tenant(given: list[str], tenants: Collection[str]) -> dict[str, list[str]]:
+    """`TENANT=GROUP` is for one tenant, and so are the groups after it. The others get those without a name."""
+    owners: dict[str, list[str]] = {name: [] for name in ("", *tenants)}
+    for option in given:
+        name = ""
+        for item in option.split(","):
+            if "=" in item:
+                name, _, item = (part.strip() for part in item.partition("="))
+            if name not in owners:
+                raise Failure(f"--owners names {shown(name)}, which is not in the map; {suggest(name, tenants)}")
+            owners[name].append(item)
+    return {name: owners[name] or owners[""] for name in tenants}

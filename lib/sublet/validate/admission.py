@@ -1,0 +1,69 @@
+"""The built-in admission rules are in force. More rules beside them are fine."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sublet import bundled
+from sublet.findings import Finding
+from sublet.model.cluster import Cluster
+from sublet.output.render import component
+from sublet.validate.manifests import Output
+
+_ENFORCING = ("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingPolicy", "ConstraintTemplate")
+_REQUIRED_VALUES: dict[str, dict[str, object]] = {
+    "kai-scheduler": {"defaultQueue.createDefaultQueue": False, "global.blockNvidiaVisibleDevices": True},
+    "gatekeeper": {"validatingWebhookFailurePolicy": "Fail"},
+}
+_FORBIDDEN_VALUES = {
+    "kyverno": ("features.forceFailurePolicyIgnore.enabled", "features.policyExceptions.enabled"),
+    "gatekeeper": ("disableValidatingWebhook",),
+}
+
+
+def _upholds(found: Any, wanted: Any, key: str = "") -> bool:
+    """Equal, but that more validations may follow, and more variables for them."""
+    if isinstance(wanted, dict):
+        return (
+            isinstance(found, dict)
+            and found.keys() == wanted.keys()
+            and all(_upholds(found[k], wanted[k], k) for k in wanted)
+        )
+    if not isinstance(wanted, list):
+        return bool(found == wanted)
+    if not isinstance(found, list):
+        return False
+    found = found[: len(wanted)] if key in ("validations", "variables") else found
+    return len(found) == len(wanted) and all(map(_upholds, found, wanted))
+
+
+def _expected(cluster: Cluster) -> Iterator[dict[str, Any]]:
+    for name in ("admission", "network"):
+        module = component((bundled.COMPONENTS,), name)
+        for content in module.platform(cluster).values() if module else ():
+            for each in content if isinstance(content, list) else [content]:
+                if each.get("kind") in _ENFORCING or each.get("apiVersion", "").startswith(("constraints.", "cilium.")):
+                    yield each
+
+
+def prove(cluster: Cluster, platform: Output) -> Iterator[Finding]:
+    present = {(each.data["apiVersion"], each.kind, each.name): each for each in platform.applied}
+    for wanted in _expected(cluster):
+        kind, name = wanted["kind"], wanted["metadata"]["name"]
+        if (found := present.get((wanted["apiVersion"], kind, name))) is None:
+            yield platform.lacks(f"the {kind} {name} is missing, so its rules are not enforced")
+        elif not _upholds(found.get("spec"), wanted["spec"]):
+            yield found.breaks(f"the {kind} {name} no longer enforces Sublet's rules as they are", "spec")
+    for exception in platform.of_kind("PolicyException"):
+        yield exception.breaks("a PolicyException can exempt a tenant from the admission rules")
+    for release in cluster.operators:
+        if (file := platform.values.get(release.name)) is None:
+            yield platform.lacks(f"values/{release.name}.yaml is missing")
+            continue
+        for key, value in _REQUIRED_VALUES.get(release.name, {}).items():
+            if file.get(*key.split(".")) != value:
+                yield file.breaks(
+                    f"{key} must be {str(value).lower() if isinstance(value, bool) else value}", *key.split(".")
+                )
+        for key in _FORBIDDEN_VALUES.get(release.name, ()):
+            if file.get(*key.split(".")):
+                yield file.breaks(f"{key} lets requests past the admission rules", *key.split("."))

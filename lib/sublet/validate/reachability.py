@@ -1,0 +1,181 @@
+"""Who can reach whom, worked out from the policies as written. Allows add up, so each rule is judged alone."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from ipaddress import ip_network
+from typing import Any
+
+from sublet.findings import Finding
+from sublet.model import names
+from sublet.model.cluster import Cluster
+from sublet.model.fields import IpRange
+from sublet.model.network import METADATA, PRIVATE, overlap, within
+from sublet.model.tenant import Tenant
+from sublet.validate.manifests import Manifest, Output
+
+Rule = Mapping[str, Any]
+_NAME_LABEL = "kubernetes.io/metadata.name"
+_EVERYWHERE: list[Rule] = [{"ipBlock": {"cidr": "0.0.0.0/0"}}, {"ipBlock": {"cidr": "::/0"}}, {"namespaceSelector": {}}]
+_CILIUM_POD = "io.kubernetes.pod.namespace"
+_UNREAD_GROUPS = ("projectcalico.org", "crd.projectcalico.org", "policy.networking.k8s.io", "crd.antrea.io")
+
+
+def selects(selector: Rule, labels: Mapping[str, str]) -> bool:
+    def holds(term: Rule) -> bool:
+        found = labels.get(term["key"]) in term["values"] if term.get("values") else term["key"] in labels
+        return found == (term["operator"] in ("In", "Exists"))
+
+    equal = (selector.get("matchLabels") or {}).items()
+    return all(labels.get(key) == value for key, value in equal) and all(
+        map(holds, selector.get("matchExpressions") or ())
+    )
+
+
+@cache
+def _opened(cidr: str, exceptions: tuple[str, ...]) -> tuple[IpRange, ...]:
+    ranges: list[Any] = [ip_network(cidr, strict=False)]
+    for hole in (ip_network(each, strict=False) for each in exceptions):
+        cut = (
+            each.address_exclude(hole) if within(hole, each) else [each] for each in ranges if not within(each, hole)
+        )
+        ranges = [piece for pieces in cut for piece in pieces]
+    return tuple(ranges)
+
+
+@cache
+def _hits(cidr: str, exceptions: tuple[str, ...], targets: tuple[IpRange, ...]) -> bool:
+    return any(overlap(each, target) for each in _opened(cidr, exceptions) for target in targets)
+
+
+def _block(peer: Rule) -> tuple[str, tuple[str, ...]]:
+    return peer["ipBlock"]["cidr"], tuple(peer["ipBlock"].get("except") or ())
+
+
+def _only_on(rule: Rule, allowed: Iterable[int], protocols: tuple[str, ...] = ("TCP",)) -> bool:
+    ports, allowed = rule.get("ports"), set(allowed)
+    return bool(ports) and all(
+        each.get("port") in allowed and each.get("protocol", "TCP") in protocols and not each.get("endPort")
+        for each in ports or ()
+    )
+
+
+def _senders(tenant: Tenant, peer: Rule) -> Iterable[Tenant]:
+    """Pod selectors are ignored: another tenant's labels are its own to choose."""
+    tenants = tenant.cluster.tenants
+    if "ipBlock" in peer:
+        return tenants.values() if _hits(*_block(peer), tenant.cluster.network.pods) else ()
+    if (selector := peer.get("namespaceSelector")) is None:
+        return ()
+    equal = selector.get("matchLabels") or {}
+    named = equal.get(names.TENANT_LABEL) or equal.get(_NAME_LABEL, "").partition("-")[2]
+    candidates = (
+        tenants.values() if equal.keys().isdisjoint((names.TENANT_LABEL, _NAME_LABEL)) else [tenants.get(named)]
+    )
+    return (
+        each
+        for each in candidates
+        if each and selects(selector, {_NAME_LABEL: each.namespace, **each.namespace_labels})
+    )
+
+
+def _ingress(tenant: Tenant, rule: Rule) -> Iterator[str]:
+    for peer in rule.get("from") or _EVERYWHERE:
+        for sender in _senders(tenant, peer):
+            entries = [entry for entry in tenant.spec.network.allow_from if entry.tenant == sender.name]
+            invited = any(not entry.ports for entry in entries) or _only_on(
+                rule, (p for each in entries for p in each.ports)
+            )
+            if sender is not tenant and not invited:
+                yield f"{sender.name} can reach {tenant.name} beyond what an `allow_from` says"
+                return
+
+
+def _is_control_plane(tenant: Tenant, selector: Rule) -> bool:
+    """The syncer rewrites `release`, so no workload can carry it."""
+    return tenant.has_vcluster and (selector.get("matchLabels") or {}).get("release") == tenant.name
+
+
+def _egress(tenant: Tenant, selector: Rule, rule: Rule) -> Iterator[str]:
+    network, is_control_plane = tenant.cluster.network, _is_control_plane(tenant, selector)
+    for block in (_block(peer) for peer in rule.get("to") or _EVERYWHERE if "ipBlock" in peer):
+        if _hits(*block, METADATA):
+            yield f"{tenant.name} can reach the metadata service"
+        elif _only_on(rule, [53], ("TCP", "UDP")) and all(each in network.dns for each in _opened(*block)):
+            continue
+        elif _hits(*block, (*network.nodes, *network.api)):
+            if not (is_control_plane and _only_on(rule, (*network.api_ports, *_issuer_ports(tenant.cluster)))):
+                yield f"{tenant.name} can reach the nodes' network"
+        elif is_control_plane and rule.get("ports"):
+            continue
+        elif (_hits(*block, PRIVATE) or not tenant.tier.internet) and not _is_listed(tenant, _opened(*block), rule):
+            yield f"{tenant.name} can reach {block[0]} beyond what an `egress` entry says"
+
+
+def _issuer_ports(cluster: Cluster) -> list[int]:
+    return [cluster.spec.access.oidc.port] if cluster.spec.access else []
+
+
+def _is_listed(tenant: Tenant, opened: tuple[IpRange, ...], rule: Rule) -> bool:
+    egress = tenant.spec.network.egress
+    listed = [entry.cidr for entry in egress if not entry.ports or _only_on(rule, entry.ports, (entry.protocol,))]
+    return all(any(within(each, cidr) for cidr in listed) for each in opened)
+
+
+def _cilium(tenant: Tenant, spec: Rule) -> Iterator[str]:
+    """Accepts the few forms of allow that Sublet writes. Any other could open anything."""
+    is_control_plane = _is_control_plane(tenant, spec.get("endpointSelector") or {})
+    for rule in (*(spec.get("ingress") or ()), *(spec.get("egress") or ())):
+        ports = {each.get("port") for group in rule.get("toPorts") or () for each in group.get("ports") or ()}
+        peers = {key: value for key, value in rule.items() if key != "toPorts"}
+        from_outside = peers.keys() == {"fromEntities"} and set(peers["fromEntities"]) <= {
+            "world",
+            "host",
+            "remote-node",
+        }
+        to_api = is_control_plane and peers == {"toEntities": ["kube-apiserver"]}
+        to_dns = peers == {"toEntities": ["host"]} and ports == {"53"}
+        if not (from_outside or to_api or to_dns):
+            yield f"this Cilium rule may open {tenant.name} to others; write it as a NetworkPolicy, which can be proved"
+
+
+def _specs(policy: Manifest) -> list[Rule]:
+    return [each for each in (policy.get("spec"), *(policy.get("specs") or ())) if each]
+
+
+def prove(tenant: Tenant, output: Output) -> Iterator[Finding]:
+    closed: set[str] = set()
+    for policy in (each for each in output.applied if each.namespace == tenant.namespace):
+        problems: list[str] = []
+        if policy.group in _UNREAD_GROUPS and "Policy" in policy.kind:
+            problems.append(f"a {policy.group} policy cannot be proved; write it as a NetworkPolicy")
+        elif policy.kind == "CiliumNetworkPolicy":
+            problems += [problem for spec in _specs(policy) for problem in _cilium(tenant, spec)]
+        elif policy.kind == "NetworkPolicy":
+            spec = policy.get("spec") or {}
+            selector = spec.get("podSelector") or {}
+            if not any(selector.values()):
+                closed.update(spec.get("policyTypes") or ["Ingress"])
+            try:
+                problems += [problem for rule in spec.get("ingress") or () for problem in _ingress(tenant, rule)]
+                problems += [
+                    problem for rule in spec.get("egress") or () for problem in _egress(tenant, selector, rule)
+                ]
+            except ValueError as error:
+                problems.append(str(error))
+        yield from (policy.breaks(problem, "spec") for problem in dict.fromkeys(problems))
+    for direction in sorted({"Ingress", "Egress"} - closed):
+        yield output.lacks(f"no NetworkPolicy closes {direction.lower()} for every pod of {tenant.name}")
+
+
+def prove_cluster_wide(cluster: Cluster, objects: list[Manifest]) -> Iterator[Finding]:
+    for policy in objects:
+        if policy.group in _UNREAD_GROUPS and "Policy" in policy.kind:
+            yield policy.breaks(f"a {policy.kind} can override the tenants' policies, and cannot be proved")
+        for spec in _specs(policy) if policy.kind == "CiliumClusterwideNetworkPolicy" else ():
+            labels = (spec.get("endpointSelector") or {}).get("matchLabels") or {}
+            home = labels.get(_CILIUM_POD) or labels.get(f"k8s:{_CILIUM_POD}") or "tenant-"
+            on_tenants = "nodeSelector" not in spec and home.startswith(("vcluster-", "tenant-"))
+            if on_tenants and (spec.get("ingress") or spec.get("egress")):
+                yield policy.breaks(
+                    f"this allows traffic for the tenants of {cluster.name}; select one other namespace", "spec"
+                )

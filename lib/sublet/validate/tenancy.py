@@ -1,0 +1,129 @@
+"""A tenant's namespace, quota, queues and host permissions are no wider than its file and tier allow."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+
+from sublet.findings import Finding
+from sublet.model import names
+from sublet.model.cluster import Cluster
+from sublet.model.tenant import Tenant
+from sublet.validate.manifests import Manifest, Output
+
+_POD_SECURITY = ["baseline", "restricted"]
+_FACTS = (names.GRANTS, names.SHARE_POOLS, names.PRIORITY_CLASSES, names.REGISTRIES, names.FLAGS)
+# Whoever can write one of these can lift a boundary.
+_GUARDS = {"*", "namespaces", "resourcequotas", "limitranges", "networkpolicies", "ciliumnetworkpolicies"}
+_GUARDS |= {"roles", "rolebindings", "endpoints", "endpointslices", "pods/binding", "bindings", "podgroups"}
+_EVERYONE = {"system:authenticated", "system:unauthenticated", "system:serviceaccounts"}
+
+
+def prove_confined(tenant: Tenant, output: Output) -> Iterator[Finding]:
+    """Each tenant is proved alone, which holds only if its files write nothing of another's."""
+    for each in output.applied:
+        if each.namespace is None:
+            own = each.kind == "Queue" or (each.kind, each.name) == ("Namespace", tenant.namespace)
+        else:
+            own = each.namespace == tenant.namespace or not each.namespace.startswith(("vcluster-", "tenant-"))
+            own &= each.kind != "RoleBinding" or each.namespace == tenant.namespace
+        if not own:
+            yield each.breaks(f"{tenant.name}'s files reach outside its namespace with the {each.kind} {each.name}")
+
+
+def prove_platform(cluster: Cluster, platform: Output) -> Iterator[Finding]:
+    namespaces = {tenant.namespace for tenant in cluster.tenants.values()}
+    for binding in platform.of_kind("ClusterRoleBinding"):
+        for subject in binding.get("subjects") or ():
+            group = subject["name"] if subject["kind"] == "Group" else ""
+            home = subject.get("namespace") or group.removeprefix("system:serviceaccounts:")
+            if group in cluster.owners or group in _EVERYONE or home in namespaces:
+                yield binding.breaks(f"this gives {subject['name']} rights in every tenant's namespace", "subjects")
+
+
+def prove(tenant: Tenant, output: Output, parents: Mapping[str, Manifest]) -> Iterator[Finding]:
+    yield from _namespace(tenant, output)
+    yield from _quota(tenant, output)
+    yield from _queues(tenant, output, parents)
+    yield from _bindings(tenant, output)
+
+
+def _namespace(tenant: Tenant, output: Output) -> Iterator[Finding]:
+    found = [each for each in output.of_kind("Namespace") if each.name == tenant.namespace]
+    if not found:
+        yield output.lacks(f"the Namespace {tenant.namespace} is missing")
+    labels = {key: value for key, value in tenant.namespace_labels.items() if key.startswith("sublet/")}
+    facts = {key: tenant.admission_facts.get(key) for key in _FACTS}
+    for namespace in found:
+        for section, wanted in (("labels", labels), ("annotations", facts)):
+            for key, value in wanted.items():
+                if namespace.get("metadata", section, key) != value:
+                    yield namespace.breaks(
+                        f"admission reads {key}, which must be {value or 'absent'}", "metadata", section, key
+                    )
+        level = namespace.get("metadata", "labels", "pod-security.kubernetes.io/enforce")
+        if level not in _POD_SECURITY[_POD_SECURITY.index(tenant.tier.pod_security) :]:
+            yield namespace.breaks(f"Pod Security must be {tenant.tier.pod_security} or stricter", "metadata", "labels")
+
+
+def _quota(tenant: Tenant, output: Output) -> Iterator[Finding]:
+    quotas = [
+        each.get("spec", "hard") or {}
+        for each in output.of_kind("ResourceQuota")
+        if each.namespace == tenant.namespace and not (each.get("spec", "scopes") or each.get("spec", "scopeSelector"))
+    ]
+    for key, most in tenant.counted_limits.items():
+        if not any(str(hard.get(key)).isdigit() and int(hard[key]) <= most for hard in quotas):
+            yield output.lacks(f"no ResourceQuota holds {tenant.name} to {most} of {key}")
+    for key in ("requests.cpu", "requests.memory", "requests.storage"):
+        if not any(key in hard for hard in quotas):
+            yield output.lacks(f"no ResourceQuota bounds {tenant.name}'s {key}")
+
+
+def _queues(tenant: Tenant, output: Output, parents: Mapping[str, Manifest]) -> Iterator[Finding]:
+    pools = {tenant.queue(grant.pool): grant.pool for grant in tenant.written_grants.values()}
+    queues = output.of_kind("Queue")
+    for name in sorted(pools.keys() - {queue.name for queue in queues}):
+        yield output.lacks(f"the Queue {name} is missing")
+    for queue in queues:
+        if (pool := pools.get(queue.name)) is None:
+            yield queue.breaks(f"{tenant.name} has no grant for the Queue {queue.name}")
+            continue
+        parent = parents.get(queue.get("spec", "parentQueue"))
+        if not parent or {each.get("metadata", "labels", names.POOL_LABEL) for each in (queue, parent)} != {pool.name}:
+            yield queue.breaks(f"this queue needs a parent, and both the pool label {pool.name}", "spec", "parentQueue")
+        for key, field in (("quota", "guaranteed"), ("limit", "limit")):
+            most = sum(
+                getattr(grant, field) * grant.offer.kai_cost for grant in tenant.grants.values() if grant.pool is pool
+            )
+            if not 0 <= round(Decimal(queue.get("spec", "resources", "gpu", key) or 0), 2) <= most:
+                yield queue.breaks(f"this queue's {key} is above the grant", "spec", "resources", "gpu", key)
+
+
+def _bindings(tenant: Tenant, output: Output) -> Iterator[Finding]:
+    roles = {each.name: each for each in output.of_kind("Role") if each.namespace == tenant.namespace}
+    owners = () if tenant.retired else tenant.spec.owners
+    for binding in output.of_kind("RoleBinding"):
+        for subject in binding.get("subjects") or ():
+            name, home = subject["name"], subject.get("namespace") or tenant.namespace
+            if subject["kind"] == "ServiceAccount" and not home.startswith(("vcluster-", "tenant-")):
+                continue
+            if subject["kind"] == "ServiceAccount":
+                ours, foreign = home == tenant.namespace, home != tenant.namespace
+            else:
+                ours = name in owners
+                foreign = not ours and (name in _EVERYONE or name in tenant.cluster.owners)
+            if foreign:
+                yield binding.breaks(
+                    f"{name} is no owner of {tenant.name}, and gets rights in its namespace", "subjects"
+                )
+            elif ours and not _is_harmless(binding, roles):
+                yield binding.breaks(f"{name} could lift the quota or the network policies with this role", "roleRef")
+
+
+def _is_harmless(binding: Manifest, roles: Mapping[str, Manifest]) -> bool:
+    name = binding.get("roleRef", "name")
+    if binding.get("roleRef", "kind") != "Role" or name not in roles:
+        return bool(name == "view")
+    return not any(
+        _GUARDS & set(rule.get("resources") or ()) and set(rule["verbs"]) - {"get", "list", "watch"}
+        for rule in roles[name].get("rules") or ()
+    )

@@ -1,0 +1,1 @@
+"""Scripts for developing Sublet. They are not installed."""

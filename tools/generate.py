@@ -1,0 +1,116 @@
+"""Writes what is derived from the model: the editor's schemas and the reference page."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import TypeAdapter
+from pydantic.fields import FieldInfo
+from pydantic.json_schema import models_json_schema
+
+from sublet import codes
+from sublet.inventory import reader
+from sublet.inventory.validation import sections_in
+from sublet.model import names
+from sublet.model.base import Section
+from sublet.model.cluster_spec import ClusterSpec
+from sublet.model.settings import text
+from sublet.model.tenant_spec import TenantSpec
+from sublet.model.tier import Tier
+
+SECTIONS: dict[str, type[Section]] = {"tenant": TenantSpec, "tier": Tier, "cluster": ClusterSpec}
+
+
+def _schema(title: str, sections: list[str], is_tenant: bool = False) -> str:
+    models = [SECTIONS[name] for name in sections]
+    definitions = models_json_schema([(model, "validation") for model in models])[1]["$defs"]
+    classes: dict[str, Any] = {"type": "array", "items": {"type": "string"}}
+    parameters: dict[str, Any] = {
+        "type": "object",
+        "properties": {name: {"$ref": f"#/$defs/{SECTIONS[name].__name__}"} for name in sections},
+    }
+    if is_tenant:
+        classes |= {"minItems": 1, "maxItems": 1, "items": {"type": "string", "pattern": r"^tier\."}}
+        parameters |= {"additionalProperties": False, "required": ["tenant"]}
+    else:
+        # Any key may come from another class.
+        for definition in definitions.values():
+            definition.pop("required", None)
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": title,
+        "type": "object",
+        "properties": {"classes": classes, "parameters": parameters},
+        "required": ["classes", "parameters"] if is_tenant else [],
+        "additionalProperties": False,
+        "$defs": definitions,
+    }
+    return json.dumps(schema, indent=2) + "\n"
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if field.default_factory or field.default in (None, (), ""):
+        return ""
+    return f"`{text(TypeAdapter(field.rebuild_annotation()).dump_python(field.default, mode='json'))}`"
+
+
+def _rows(model: type[Section], prefix: str = "") -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        literal = next(
+            (each for each in (field.annotation, *get_args(field.annotation)) if get_origin(each) is Literal), None
+        )
+        choices = (
+            f" One of {', '.join(f'`{each}`' for each in get_args(literal))}." if literal and name != "charts" else ""
+        )
+        yield f"| `{prefix}{name}` | {_default(field)} | {field.description}{choices} |"
+        step = {dict: ".<name>", tuple: "[]"}.get(get_origin(field.annotation), "")
+        for child in sections_in(field.annotation):
+            yield from _rows(child, f"{prefix}{name}{step}.")
+
+
+def _reference() -> str:
+    lines = [
+        "# Reference",
+        "",
+        "Generated from the code by `make generate`. `sublet COMMAND --help` lists each command's options.",
+    ]
+    for name, model in SECTIONS.items():
+        lines += ["", f"## `parameters.{name}`", "", "| Key | Default | Meaning |", "|---|---|---|", *_rows(model)]
+    limits = {
+        "A tenant's file": f"{reader.MAX_TENANT_BYTES // 1024} KiB",
+        "A platform file or class": f"{reader.MAX_PLATFORM_BYTES // 1024} KiB",
+        "A file with its aliases written out": f"{reader.MAX_EXPANSION} times its size limit",
+        "Nesting": f"{reader.MAX_DEPTH} levels",
+        "A list or mapping": f"{reader.MAX_ITEMS} entries",
+        "A tenant's name": f"{names.MAX_TENANT_NAME} characters",
+        "A cluster's name": f"{names.MAX_CLUSTER_NAME} characters",
+    }
+    lines += [
+        "",
+        "## Limits",
+        "",
+        "| What | At most |",
+        "|---|---|",
+        *(f"| {what} | {most} |" for what, most in limits.items()),
+    ]
+    for title, table in (("Errors", codes.ERRORS), ("Warnings", codes.WARNINGS)):
+        lines += ["", f"## {title}", "", "| Code | Meaning |", "|---|---|"]
+        lines += [f"| `{code}` | {meaning} |" for code, meaning in table.items()]
+    return "\n".join(lines) + "\n"
+
+
+def generated() -> dict[str, str]:
+    return {
+        "schemas/tenant.schema.json": _schema("A Sublet tenant", ["tenant"], is_tenant=True),
+        "schemas/platform.schema.json": _schema("A Sublet cluster", ["cluster"]),
+        "schemas/class.schema.json": _schema("A Sublet class", list(SECTIONS)),
+        "docs/reference.md": _reference(),
+    }
+
+
+if __name__ == "__main__":
+    for path, content in generated().items():
+        (Path(__file__).parents[1] / path).write_text(content, encoding="utf-8")
