@@ -66,13 +66,16 @@ def _strict(schema: dict[str, Any]) -> dict[str, Any]:
     for key in ("items", "additionalProperties"):
         if isinstance(schema.get(key), dict):
             result[key] = _strict(schema[key])
+    for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if result.pop(flag, False):
+            result[flag] = schema[bound]
     if schema.get("nullable") and "type" in schema:
         result["type"] = [schema["type"], "null"]
     return result
 
 
 def _check_with(schema: dict[str, Any]) -> Check:
-    validator = jsonschema_rs.validator_for(schema)
+    validator = jsonschema_rs.Draft202012Validator(schema)
 
     def check(file: File) -> list[Finding]:
         if validator.is_valid(file.data):
@@ -130,7 +133,7 @@ class Schemas:
         schema = _strict(versions[0]["schema"]["openAPIV3Schema"])
         metadata = _self_contained(definitions, "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta")
         schema["properties"] |= {"apiVersion": {}, "kind": {}, "metadata": {"$ref": metadata["$ref"]}}
-        return _check_with(schema | {"$schema": "http://json-schema.org/draft-04/schema#", "$defs": metadata["$defs"]})
+        return _check_with(schema | {"$defs": metadata["$defs"]})
 
     def _for_chart(self, name: str, version: str) -> Check:
         content = self.upstream.read("chart", f"{name}/{version}")

@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import programs
+from tests.support.repo import Repo
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A fresh platform repository that holds the `mixed` example."""
+    return Repo.create(tmp_path / "platform", "mixed")
+
+
+@pytest.fixture(scope="session")
+def mixed(tmp_path_factory):
+    """The same, compiled once. Tests only read it."""
+    return Repo.create(tmp_path_factory.mktemp("mixed"), "mixed").compiled()
+
+
+@pytest.fixture(scope="session")
+def upstream():
+    if not os.environ.get("SUBLET_UPSTREAM"):
+        programs.missing("SUBLET_UPSTREAM names no folder of upstream schemas")
+    return Path(os.environ["SUBLET_UPSTREAM"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def real_programs():
+    """Puts Kubernetes, Helm, Flux, OpenTofu and actionlint on the PATH."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(programs.install()), prepend=os.pathsep)
+        yield

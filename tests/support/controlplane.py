@@ -1,0 +1,153 @@
+"""A throwaway Kubernetes control plane on loopback. It has no kubelet and no network plugin, so pods never run."""
+
+import json
+import secrets
+import ssl
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPException, HTTPSConnection
+from pathlib import Path
+
+from tests.support.programs import eventually, free_port, run, running
+
+CONTROLLERS = [
+    "clusterrole-aggregation-controller",
+    "garbage-collector-controller",
+    "namespace-controller",
+    "persistentvolumeclaim-protection-controller",
+    "resourcequota-controller",
+    "serviceaccount-controller",
+    "validatingadmissionpolicy-status-controller",
+]
+MUTATION = [
+    "--feature-gates=MutatingAdmissionPolicy=true",
+    "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+]
+
+
+@dataclass
+class Reply:
+    status: int
+    body: dict
+
+    @property
+    def ok(self):
+        return self.status < 300
+
+    @property
+    def message(self):
+        return self.body.get("message", "")
+
+
+@dataclass
+class Api:
+    folder: Path
+    port: int
+    token: str
+
+    @property
+    def kubeconfig(self):
+        return self.folder / "kubeconfig"
+
+    def call(self, method, path, body=None, user=None, group=None):
+        context = ssl.create_default_context(cafile=self.folder / "tls.crt")
+        kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": kind}
+        headers |= {key: value for key, value in (("Impersonate-User", user), ("Impersonate-Group", group)) if value}
+        connection = HTTPSConnection("127.0.0.1", self.port, timeout=30, context=context)
+        try:
+            connection.request(method, path, body and json.dumps(body), headers)
+            response = connection.getresponse()
+            text = response.read()
+            return Reply(response.status, json.loads(text) if text.startswith(b"{") else {})
+        except (OSError, HTTPException) as error:
+            return Reply(503, {"message": str(error)})
+        finally:
+            connection.close()
+
+    def get(self, path):
+        reply = self.call("GET", path)
+        return reply.body if reply.ok else None
+
+    def kubectl(self, *arguments, **options):
+        return run(
+            "kubectl", "--kubeconfig", self.kubeconfig, "--cache-dir", self.folder / "cache", *arguments, **options
+        )
+
+    def apply(self, objects, *flags):
+        text = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
+        self.kubectl("apply", "--server-side", "--force-conflicts", "--validate=strict", *flags, "-f", "-", input=text)
+        if any(each["kind"] == "CustomResourceDefinition" for each in objects):
+            eventually(self._established)
+
+    def _established(self):
+        definitions = self.get("/apis/apiextensions.k8s.io/v1/customresourcedefinitions")["items"]
+        states = [{c["type"]: c["status"] for c in each["status"].get("conditions") or ()} for each in definitions]
+        return all(state.get("Established") == "True" for state in states)
+
+    def write_kubeconfig(self, file, token):
+        server = {"server": f"https://127.0.0.1:{self.port}", "certificate-authority": str(self.folder / "tls.crt")}
+        config = {
+            "clusters": [{"name": "test", "cluster": server}],
+            "users": [{"name": "test", "user": {"token": token}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+            "current-context": "test",
+        }
+        file.touch(0o600)
+        file.write_text(json.dumps({"apiVersion": "v1", "kind": "Config", **config}))
+
+
+@contextmanager
+def control_plane(folder, controllers=()):
+    api = Api(folder, free_port(), secrets.token_hex(16))
+    client, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+    certificate, key = folder / "tls.crt", folder / "tls.key"
+    subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
+    run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, "-out", certificate, "-keyout", key)
+    (folder / "tokens.csv").write_text(f"{api.token},admin,admin,system:masters\n")
+    api.write_kubeconfig(api.kubeconfig, api.token)
+
+    with ExitStack() as stack:
+
+        def start(name, *arguments):
+            stack.enter_context(running(folder / f"{name}.log", name, *arguments))
+
+        start(
+            "etcd",
+            f"--data-dir={folder / 'etcd'}",
+            f"--listen-client-urls={client}",
+            f"--advertise-client-urls={client}",
+            f"--listen-peer-urls={peer}",
+            f"--initial-advertise-peer-urls={peer}",
+            f"--initial-cluster=default={peer}",
+        )
+        start(
+            "kube-apiserver",
+            f"--etcd-servers={client}",
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            f"--secure-port={api.port}",
+            "--endpoint-reconciler-type=none",
+            f"--tls-cert-file={certificate}",
+            f"--tls-private-key-file={key}",
+            f"--token-auth-file={folder / 'tokens.csv'}",
+            "--anonymous-auth=false",
+            "--authorization-mode=RBAC",
+            "--service-account-issuer=https://kubernetes.default.svc",
+            f"--service-account-key-file={key}",
+            f"--service-account-signing-key-file={key}",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            "--allow-privileged=true",  # so that Pod Security does the refusing
+            *MUTATION,
+        )
+        eventually(lambda: api.call("GET", "/readyz").ok and api.get("/api/v1/namespaces/default"), 120)
+        start(
+            "kube-controller-manager",
+            f"--kubeconfig={api.kubeconfig}",
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--kube-api-qps=200",
+            f"--controllers={','.join([*CONTROLLERS, *controllers])}",
+        )
+        eventually(lambda: api.get("/api/v1/namespaces/default/serviceaccounts/default"))
+        yield api

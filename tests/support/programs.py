@@ -1,0 +1,81 @@
+"""Real programs for the tests: from conda-forge, or named by a variable where they must be built."""
+
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+PACKAGES = [
+    "actionlint 1.7.*",
+    "etcd 3.4.*",
+    "flux 2.8.*",
+    "kubernetes-client 1.34.*",
+    "kubernetes-helm 4.*",
+    "kubernetes-server 1.34.*",
+    "kustomize 5.*",
+    "opentofu 1.11.*",
+]
+
+
+def install():
+    prefix = Path(sys.prefix, "programs")
+    stamp = prefix / ".installed"
+    if not stamp.exists() or stamp.read_text() != str(PACKAGES):
+        import rattler
+
+        async def solve_and_install():
+            records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
+            await rattler.install(records, prefix, show_progress=False)
+
+        asyncio.run(solve_and_install())
+        stamp.write_text(str(PACKAGES))
+    return prefix / "bin"
+
+
+def missing(reason):
+    """For what CI must have: elsewhere its absence is a skip."""
+    (pytest.fail if os.environ.get("SUBLET_CI") else pytest.skip)(reason)
+
+
+def named_by(variable, what):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} does not name {what}")
+    return Path(os.environ[variable]).resolve()
+
+
+def run(*command, check=True, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert not (check and done.returncode), f"{command} failed:\n{done.stdout}{done.stderr}"
+    return done
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def running(log, *command, **options):
+    with open(log, "wb") as stream:
+        process = subprocess.Popen(
+            list(map(str, command)), stdin=subprocess.DEVNULL, stdout=stream, stderr=stream, **options
+        )
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.1)
+    return result
