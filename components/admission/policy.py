@@ -18,9 +18,10 @@ def namespace_list(annotation: str) -> str:
 
 COMMON = {
     "new": "dyn(object)",
-    "created": "oldObject == null",
+    # On creation, Kyverno passes an empty object where the API server passes null.
+    "created": "oldObject == null || !has(dyn(oldObject).metadata)",
     # On creation the object stands in for its own past, so that "unchanged" needs no special case.
-    "old": "oldObject == null ? dyn(object) : dyn(oldObject)",
+    "old": "variables.created ? dyn(object) : dyn(oldObject)",
     "tenant": TENANT,
     "user": "string(dyn(request).?userInfo.?username.orValue(''))",
     "byPlatform": """'system:masters' in dyn(request).?userInfo.?groups.orValue([])

@@ -81,16 +81,17 @@ def _application(
     watched: str,
     wave: int = 0,
     labels: dict[str, str] | None = None,
+    server_side: bool = True,
 ) -> Document:
     annotations = {
         "argocd.argoproj.io/sync-wave": str(wave),
         "argocd.argoproj.io/manifest-generate-paths": f"/{cluster.git_path(watched)}",
         # Lets the API server fill in its defaults before the comparison.
-        _COMPARE: "ServerSideDiff=true",
+        _COMPARE: f"ServerSideDiff={str(server_side).lower()}",
     }
     policy = {
         "automated": {"prune": True, "selfHeal": True},
-        "syncOptions": ["ServerSideApply=true", "FailOnSharedResource=true"],
+        "syncOptions": [f"ServerSideApply={str(server_side).lower()}", "FailOnSharedResource=true"],
         # Without `refresh`, the commit that repairs a failing sync would wait behind its retries.
         "retry": {"limit": -1, "refresh": True, "backoff": {"duration": "10s", "factor": 2, "maxDuration": "3m"}},
     }
@@ -126,6 +127,7 @@ def _layer(cluster: Cluster, layer: str) -> list[Document]:
                 f"{cluster.output}/values",
                 wave,
                 labels,
+                server_side=not (release is cluster.gpu_operator and cluster.mig_strategy_per_node),
             )
             for release in cluster.operators
         ]

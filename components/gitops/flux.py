@@ -138,6 +138,9 @@ def _operator(cluster: Cluster, release: Release) -> list[Document]:
     else:
         source, chart = _helm_repository(cluster, release), _from_repository(release)
     spec = _release(cluster, release, chart, release.namespace)
+    if release is cluster.gpu_operator and cluster.mig_strategy_per_node:
+        patch = {"target": {"kind": "ClusterPolicy"}, "patch": "- {op: add, path: /spec/mig, value: {}}"}
+        spec["postRenderers"] = [{"kustomize": {"patches": [patch]}}]
     # Uninstalling an operator would take every tenant's running work with it.
     keep = None if release is cluster.policy_release else KEEP
     return [source, resource(f"{_HELM}/v2", "HelmRelease", name, cluster.gitops_namespace, annotations=keep, spec=spec)]

@@ -27,9 +27,9 @@ def platform(cluster: Cluster) -> Files:
 
 
 def values(cluster: Cluster) -> Document:
+    strategy = "" if cluster.mig_strategy_per_node else "none" if "mps" in cluster.modes else "mixed"
     result: Document = {
-        # The plugin refuses MPS under `mixed`. An empty strategy leaves the choice to each node's config.
-        "mig": {"strategy": "" if "mps" in cluster.modes else "mixed"},
+        "mig": {"strategy": strategy},
         "devicePlugin": {"config": {"name": _PLUGIN_CONFIG, "default": "whole"}},
         "migManager": {"config": {"name": _MIG_CONFIG, "default": "all-disabled"}},
     }

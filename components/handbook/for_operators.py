@@ -113,6 +113,7 @@ def _gpu_operator(cluster: Cluster) -> Iterator[str]:
     chart = f"gpu-operator --repo {release.chart.repository}"
     if release.chart.repository.startswith("oci://"):
         chart = f"{release.chart.repository}/gpu-operator"
+    flag = " --server-side=false" if cluster.mig_strategy_per_node else ""
     yield "## Configure the GPU Operator"
     yield (
         "The cluster has its own GPU Operator. Once `base` is applied, this gives it our values and keeps its "
@@ -124,8 +125,10 @@ def _gpu_operator(cluster: Cluster) -> Iterator[str]:
         helm upgrade "$(installed 'annotations.meta\.helm\.sh/release-name')" \
           {chart} \
           --version "$(installed 'labels.app\.kubernetes\.io/version')" \
-          --namespace {release.namespace} --reuse-values --values values/gpu-operator.yaml
+          --namespace {release.namespace} --reuse-values --values values/gpu-operator.yaml{flag}
     """)
+    if flag:
+        yield "MPS beside MIG needs the last flag. Helm 3 behaves so already: leave it out there."
 
 
 def _access(cluster: Cluster) -> Iterator[str]:

@@ -16,6 +16,7 @@ CONTROLLERS = [
     "namespace-controller",
     "persistentvolumeclaim-protection-controller",
     "resourcequota-controller",
+    "root-ca-certificate-publisher-controller",
     "serviceaccount-controller",
     "validatingadmissionpolicy-status-controller",
 ]

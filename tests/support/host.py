@@ -87,3 +87,17 @@ def add_node(api, name, labels, taints, resources):
     assert api.call("POST", "/api/v1/nodes", node).ok
     # This also removes the not-ready taint that admission gives a new node.
     assert api.call("PATCH", f"/api/v1/nodes/{name}", {"spec": {"taints": taints}}).ok
+
+
+def account_kubeconfig(api, namespace, name):
+    token = api.kubectl("create", "token", name, "--namespace", namespace).stdout.strip()
+    api.write_kubeconfig(file := api.folder / f"{namespace}-{name}.kubeconfig", token)
+    return file
+
+
+def make_admin(api, namespace, name):
+    role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "cluster-admin"}
+    subjects = [{"kind": "ServiceAccount", "name": name, "namespace": namespace}]
+    binding = named("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", f"{namespace}-{name}", roleRef=role, subjects=subjects)
+    api.apply([named("v1", "ServiceAccount", name, namespace), binding])
+    return account_kubeconfig(api, namespace, name)

@@ -106,6 +106,14 @@ class Cluster:
     def modes(self) -> set[str]:
         return {pool.mode for pool in self.gpu_pools}
 
+    @property
+    def mig_strategy_per_node(self) -> bool:
+        """The device plugin refuses MPS under the cluster-wide `mixed` strategy, so none is set.
+
+        The chart then renders `mig: null`, which a server-side apply rejects.
+        """
+        return {"mps", "mig"} <= self.modes
+
     @cached_property
     def offers(self) -> dict[str, Offer]:
         return {key: offer for pool in self.gpu_pools for key, offer in pool.offers.items()}

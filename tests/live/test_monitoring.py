@@ -1,0 +1,112 @@
+"""The rules' results, from Prometheus's own evaluator."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from sublet.output.serialize import to_yaml
+from tests.support.programs import missing, run
+
+CENTER = '{{ x }} "R&D"'
+SLICE = 'namespace="vcluster-genomics", resource="nvidia_com_mig_3g_40gb", container="main"'
+
+
+def steady(series, value, minutes=1500):
+    return {"series": series, "values": f"{value}x{minutes}"}
+
+
+def slice_pod(name, phase, node):
+    return [
+        steady(f'kube_pod_container_resource_requests{{{SLICE}, pod="{name}", node="{node}"}}', 1),
+        steady(f'kube_pod_status_phase{{namespace="vcluster-genomics", pod="{name}", phase="{phase}"}}', 1),
+    ]
+
+
+@pytest.fixture
+def evaluate(repo, tmp_path):
+    if not shutil.which("promtool"):
+        missing("promtool is not on the PATH; Debian has it in the package `prometheus`")
+    repo.set("platform", pools={"whole": {"price": 2}, "sliced": {"price": 1}, "mig": {"price": 7}}).set("serving", cost_center=CENTER)
+    rules = [each for target in (*repo.compiled().tenants, "platform") for each in repo.objects(target, "PrometheusRule")]
+    groups = [group for each in rules for group in each["spec"]["groups"]]
+    (tmp_path / "rules.yaml").write_text(to_yaml({"groups": groups}))
+
+    def test(series, expectations):
+        """Each expectation is a minute, a query, and its one value or None."""
+        checks = [
+            {"eval_time": f"{minute}m", "expr": f"round(sum({query}) * 1000)", "exp_samples": [] if value is None else [{"labels": "{}", "value": round(value * 1000)}]}
+            for minute, query, value in expectations
+        ]
+        case = {"interval": "1m", "input_series": series, "promql_expr_test": checks}
+        order = [group["name"] for group in groups]
+        (tmp_path / "test.yaml").write_text(to_yaml({"rule_files": ["rules.yaml"], "group_eval_order": order, "tests": [case]}))
+        run("promtool", "test", "rules", "test.yaml", cwd=tmp_path)
+
+    return test
+
+
+def test_use_is_charged_by_request(evaluate):
+    series = [
+        steady('kai_queue_allocated_gpus{queue_name="whole.genomics"}', 3),
+        steady('kai_queue_allocated_gpus{queue_name="sliced.playground"}', 2),
+        steady('kai_queue_allocated_gpus{queue_name="whole.serving"}', 1),
+        steady('kube_node_spec_taint{node="h100", key="nvidia.com/gpu", value="mig"}', 1),
+        *slice_pod("counted", "Running", "h100"),
+        *slice_pod("finished", "Succeeded", "h100"),
+        *slice_pod("unplaced", "Pending", ""),
+        *slice_pod("elsewhere", "Running", "another-pool"),
+        steady('DCGM_FI_PROF_GR_ENGINE_ACTIVE{namespace="vcluster-genomics", pod="a"}', 0.9),
+        steady('DCGM_FI_PROF_GR_ENGINE_ACTIVE{namespace="vcluster-genomics", pod="b", GPU_I_ID="1"}', 0.5),
+        steady('DCGM_FI_PROF_GR_ENGINE_ACTIVE{namespace="vcluster-playground", pod="c"}', 0.1),
+        steady('DCGM_FI_PROF_GR_ENGINE_ACTIVE{namespace="kube-system"}', 0),
+    ]
+    # A whole GPU costs 1 an hour, a quarter share 0.25, and three of a node's 14 compute slices 1.5.
+    expectations = [
+        (5, 'sublet:tenant:gpus{tenant="genomics"}', 3 + 3 / 7),
+        (5, 'sublet:tenant:gpus{tenant="playground"}', 0.5),
+        (5, 'sublet:tenant:eur_per_hour{tenant="genomics"}', 4.5),
+        (5, 'sublet:tenant:reserved_eur_per_hour{tenant="genomics"}', 5),
+        (5, 'sublet:cost_center:eur_per_hour{cost_center="1200"}', 5),
+        (5, f"sublet:cost_center:gpus{{cost_center={json.dumps(CENTER)}}}", 1),
+        (119, 'sublet:tenant:gpu_hours_1d{tenant="playground"}', 1),
+        (119, 'sublet:cost_center:eur_1d{cost_center="1200"}', 10),
+        (5, 'sublet:tenant:utilisation{tenant="genomics"}', 0.7),
+        (5, 'sublet:cost_center:utilisation{cost_center="1200"}', 0.5),
+    ]
+    evaluate(series, expectations)
+
+
+def test_alerts_fire_when_they_should_and_only_then(evaluate):
+    def firing(name, labels):
+        return f'ALERTS{{alertname="Sublet{name}", alertstate="firing", {labels}}}'
+
+    series = [
+        {"series": 'DCGM_FI_DEV_XID_ERRORS{UUID="bad"}', "values": "0x10 79x200"},
+        steady('DCGM_FI_DEV_XID_ERRORS{UUID="good"}', 0),
+        steady('kai_queue_allocated_gpus{queue_name="whole.genomics"}', 1),
+        steady('kai_queue_fair_share_gpu{queue_name="whole.genomics"}', 2),
+        steady('kai_queue_allocated_gpus{queue_name="sliced.playground"}', 1),
+        steady('kai_queue_fair_share_gpu{queue_name="sliced.playground"}', 1),
+    ]
+    expectations = [
+        (15, firing("GpuXidError", 'UUID="bad"'), 1),
+        (15, firing("GpuXidError", 'UUID="good"'), None),
+        (100, firing("GpuXidError", 'UUID="bad"'), None),
+        (10, firing("QueueStarved", 'tenant="genomics"'), None),
+        (20, firing("QueueStarved", 'tenant="genomics"'), 1),
+        (20, firing("QueueStarved", 'tenant="playground"'), None),
+        (1400, firing("GuaranteeIdle", 'tenant="serving", offer="whole"'), None),
+        (1450, firing("GuaranteeIdle", 'tenant="serving", offer="whole"'), 1),
+        (1450, firing("GuaranteeIdle", 'tenant="genomics", offer="whole"'), None),
+    ]
+    evaluate(series, expectations)
+
+
+def test_every_panel_of_the_dashboard_has_data(evaluate, mixed):
+    page = json.loads(mixed.one("platform", "ConfigMap", "sublet-dashboard")["data"]["sublet.json"])
+    queries = [re.sub(r"\$__range", "1h", panel["targets"][0]["expr"]) for panel in page["panels"]]
+    series = [steady('DCGM_FI_PROF_GR_ENGINE_ACTIVE{namespace="vcluster-genomics", pod="a"}', 1)]
+    assert queries
+    evaluate(series, [(5, f"group({query})", 1) for query in queries])

@@ -1,0 +1,90 @@
+"""The same escapes, through Kyverno's and Gatekeeper's own command-line tools."""
+
+import json
+
+import pytest
+
+from sublet.model.release import merged
+from sublet.output.serialize import to_yaml
+from tests.support import escapes
+from tests.support.escapes import ALLOWED, DENIED, POOL, QUEUE
+from tests.support.host import namespace
+from tests.support.programs import named_by, run
+from tests.support.repo import load_all
+
+CASES = [(*case, None) for case in ALLOWED.values()] + list(DENIED.values())
+NAMES = [*ALLOWED, *DENIED]
+
+
+def placed(repo, cases):
+    return [
+        merged(document, {"metadata": {"name": f"case{index}-{document['metadata']['name']}", "namespace": namespace(repo, tenant)}})
+        for index, (tenant, document, *_) in enumerate(cases)
+    ]
+
+
+def namespaces(repo):
+    return [repo.one(tenant, "Namespace") for tenant in repo.tenants]
+
+
+def assert_verdicts(denials):
+    """`denials` pairs an object's name with a message."""
+    for index, (name, (*_, rule)) in enumerate(zip(NAMES, CASES, strict=True)):
+        messages = [message for denied, message in denials if denied.startswith(f"case{index}-")]
+        assert any(f"sublet/{rule}:" in each for each in messages) if rule else not messages, (name, messages)
+
+
+def literal(value):
+    if isinstance(value, dict):
+        return "dyn({" + ", ".join(f"{json.dumps(key)}: {literal(child)}" for key, child in value.items()) + "})"
+    return f"dyn({json.dumps(value)})"
+
+
+def with_namespaces_inlined(template, repo):
+    """Gatekeeper's webhook passes `namespaceObject` to CEL, but gator 3.23 does not."""
+    table = literal({each["metadata"]["name"]: {"metadata": each["metadata"]} for each in namespaces(repo)})
+    variables = template["spec"]["targets"][0]["code"][0]["source"]["variables"]
+    variables.insert(0, {"name": "home", "expression": f"{table}[dyn(object).metadata.namespace]"})
+    return json.loads(json.dumps(template).replace("namespaceObject", "variables.home"))
+
+
+def test_gatekeeper(repo, tmp_path):
+    gator = named_by("SUBLET_GATOR", "Gatekeeper's gator")
+    escapes.with_every_tier(repo).set("platform", policy_engine="gatekeeper").compiled()
+    policies = [with_namespaces_inlined(each, repo) for each in repo.objects("platform", "ConstraintTemplate")]
+    policies += repo.objects("platform", folder="manifests/constraints")
+    (tmp_path / "all.yaml").write_text(to_yaml([*policies, *namespaces(repo), *placed(repo, CASES)]))
+    done = run(gator, "test", "--filename", tmp_path / "all.yaml", "--output", "json", check=False)
+    assert done.stdout, done.stderr
+    assert_verdicts([(each["violatingObject"]["metadata"]["name"], each["msg"]) for each in json.loads(done.stdout)])
+
+
+@pytest.fixture
+def kyverno(repo, tmp_path):
+    program = named_by("SUBLET_KYVERNO", "Kyverno's command-line tool")
+    escapes.with_every_tier(repo).set("platform", policy_engine="kyverno", kubernetes="1.35").compiled()
+
+    def apply(kind, cases, *flags):
+        values = {"apiVersion": "cli.kyverno.io/v1alpha1", "kind": "Value", "namespaces": namespaces(repo)}
+        for name, content in (("policies", repo.objects("platform", kind)), ("objects", placed(repo, cases)), ("values", values)):
+            (tmp_path / f"{name}.yaml").write_text(to_yaml(content))
+        arguments = ["policies.yaml", "--resource", "objects.yaml", "--values-file", "values.yaml", *flags]
+        return run(program, "apply", *arguments, cwd=tmp_path, check=False)
+
+    return apply
+
+
+def test_kyverno(kyverno):
+    done = kyverno("ValidatingPolicy", CASES, "--policy-report", "--output-format=json")
+    results = [each for line in done.stdout.splitlines() if line.startswith("{") for each in json.loads(line)["results"]]
+    assert {each["result"] for each in results} == {"pass", "fail"}, done.stdout[-2000:] + done.stderr
+    assert_verdicts([(each["resources"][0]["name"], each["message"]) for each in results if each["result"] == "fail"])
+
+
+def test_kyverno_fills_in_a_plain_pod(kyverno, tmp_path):
+    plain = escapes.pod(escapes.asks("nvidia.com/mig-1g.10gb"), schedulerName="default-scheduler")
+    done = kyverno("MutatingPolicy", [("choosy", plain)], "--output", "mutated.yaml")
+    (pod,) = load_all((tmp_path / "mutated.yaml").read_text())
+    assert pod["metadata"]["labels"] == {POOL: "mig", QUEUE: "mig.choosy"}, done.stdout
+    assert (pod["spec"]["schedulerName"], pod["spec"]["nodeSelector"]) == ("kai-scheduler", {POOL: "mig"})
+    assert pod["spec"]["tolerations"] == [{"key": "nvidia.com/gpu", "operator": "Equal", "value": "mig", "effect": "NoSchedule"}]

@@ -1,0 +1,84 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from tests.support.programs import named_by, run
+
+pytestmark = pytest.mark.usefixtures("real_programs")
+LOCKED_DOWN = {"state_bucket": "acme-state", "private_nodes": True, "api_allow": ["192.0.2.0/24"]}
+
+MOCKED_TEST = """
+mock_provider "scaleway" {
+  mock_resource "scaleway_vpc" { defaults = { id = "fr-par/11111111-1111-1111-1111-111111111111" } }
+  mock_resource "scaleway_vpc_private_network" { defaults = { id = "fr-par/22222222-2222-2222-2222-222222222222" } }
+  mock_resource "scaleway_vpc_public_gateway" { defaults = { id = "fr-par-2/33333333-3333-3333-3333-333333333333" } }
+  mock_resource "scaleway_k8s_cluster" {
+    defaults = {
+      id         = "fr-par/44444444-4444-4444-4444-444444444444"
+      kubeconfig = [{ config_file = "", host = "", token = "", cluster_ca_certificate = "" }]
+    }
+  }
+}
+
+run "plan" {
+  command = plan
+%s
+}
+"""
+
+
+@pytest.mark.parametrize("scaleway", [{}, LOCKED_DOWN], ids=["open", "locked-down"])
+def test_the_hcl_is_formatted(repo, scaleway):
+    run("tofu", "fmt", "-check", "-diff", "-recursive", repo.set("platform", scaleway=scaleway).compiled().output())
+
+
+def test_local_state_lies_outside_compiled_and_is_ignored_by_git(mixed):
+    for root in ("terraform", "bootstrap"):
+        path = (mixed.output() / root / "backend.tf").read_text().split('"')[3]
+        assert (mixed.output() / root / path).resolve() == mixed.root / f"state/fleet/{root}.tfstate"
+    assert "/state/" in (mixed.root / ".gitignore").read_text().split()
+
+
+@pytest.mark.parametrize(
+    ("scaleway", "conditions"),
+    [
+        ({}, ["length(scaleway_k8s_acl.this) == 0", "length(scaleway_vpc_public_gateway.this) == 0"]),
+        (
+            LOCKED_DOWN,
+            [
+                'contains([for rule in scaleway_k8s_acl.this[0].acl_rules : rule.ip], "192.0.2.0/24")',
+                "alltrue([for pool in scaleway_k8s_pool.gpu : pool.public_ip_disabled])",
+                "scaleway_vpc_gateway_network.this[0].ipam_config[0].push_default_route",
+            ],
+        ),
+    ],
+    ids=["open", "locked-down"],
+)
+def test_the_real_provider_accepts_it(repo, tmp_path, scaleway, conditions):
+    provider = named_by("SUBLET_SCALEWAY_PROVIDER", "the Scaleway provider's program")
+    platform = json.loads(run("tofu", "version", "-json").stdout)["platform"]
+    mirror = tmp_path / f"mirror/registry.opentofu.org/scaleway/scaleway/2.81.0/{platform}"
+    mirror.mkdir(parents=True)
+    shutil.copy(provider, mirror / "terraform-provider-scaleway_v2.81.0")
+    repo.set("platform", scaleway=scaleway, pools={"burst": {"type": "L4-1-24G", "nodes": 0, "max_nodes": 2}})
+    folder = repo.compiled().output() / "terraform"
+    conditions = [
+        *conditions,
+        'scaleway_k8s_cluster.this.cni == "cilium" && !scaleway_k8s_cluster.this.delete_additional_resources',
+        'scaleway_k8s_cluster.this.service_dns_ip == "10.32.0.10"',
+        'scaleway_k8s_pool.gpu["whole"].autoscaling && scaleway_k8s_pool.gpu["whole"].max_size == 4',
+        'scaleway_k8s_pool.gpu["burst"].size == 0 && !scaleway_k8s_pool.gpu["mig"].autoscaling',
+        'scaleway_k8s_pool.gpu["mig"].labels["kai.scheduler/node-pool"] == "mig"',
+        'one(scaleway_k8s_pool.gpu["mig"].taints).key == "nvidia.com/gpu"',
+        'length(scaleway_k8s_pool.cpu["system"].taints) == 0',
+    ]
+    checks = "".join(f"assert {{\ncondition = {each}\nerror_message = {json.dumps(each)}\n}}\n" for each in conditions)
+    (folder / "mocked.tftest.hcl").write_text(MOCKED_TEST % checks)
+    options = {"cwd": folder, "env": os.environ | {"CHECKPOINT_DISABLE": "1"}}
+    run("tofu", "init", "-backend=false", f"-plugin-dir={tmp_path / 'mirror'}", **options)
+    assert json.loads(run("tofu", "validate", "-json", **options).stdout)["diagnostics"] == []
+    assert "1 passed, 0 failed" in run("tofu", "test", "-no-color", **options).stdout
+    (folder / "mocked.tftest.hcl").unlink()
+    assert repo("compile", "--check").code == 0, "Terraform's working files are not orphans"

@@ -1,0 +1,36 @@
+"""Plays the kubelet's part in the API: bound pods become Running, and deleted ones go. Nothing is executed."""
+
+import threading
+from contextlib import contextmanager
+
+_READY = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+
+
+def _tend(api):
+    for pod in (api.get("/api/v1/pods") or {}).get("items", ()):
+        metadata = pod["metadata"]
+        path = f"/api/v1/namespaces/{metadata['namespace']}/pods/{metadata['name']}"
+        if "deletionTimestamp" in metadata:
+            api.call("DELETE", f"{path}?gracePeriodSeconds=0")
+        elif pod["spec"].get("nodeName") and pod["status"]["phase"] == "Pending":
+            if metadata["namespace"] == "kai-resource-reservation":
+                # KAI's reservation pod reports the GPU that it was given.
+                api.call("PATCH", path, {"metadata": {"annotations": {"run.ai/reserve_for_gpu_index": "GPU-0"}}})
+            api.call("PATCH", f"{path}/status", {"status": _READY})
+
+
+@contextmanager
+def kubelet(api):
+    stop = threading.Event()
+
+    def loop():
+        while not stop.wait(0.2):
+            _tend(api)
+
+    thread = threading.Thread(target=loop)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
