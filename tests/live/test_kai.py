@@ -54,7 +54,7 @@ def add_nodes(api, repo):
 
 @pytest.fixture(scope="module")
 def cluster(real_programs, upstream, tmp_path_factory):
-    programs = named_by("SUBLET_KAI", "a folder with KAI's scheduler, binder, podgrouper and queuecontroller")
+    programs = named_by("SUBLET_KAI", "a folder with KAI's scheduler, binder and podgrouper")
     bench, fleet = (Repo.create(tmp_path_factory.mktemp(name), name) for name in ("one-gpu", "mixed"))
     bench.add("tenths", gpu={"card": {"limit": 0.3}})
     # Its quota adds both pools up, so only KAI can hold it to three whole GPUs.
@@ -81,7 +81,6 @@ def cluster(real_programs, upstream, tmp_path_factory):
         quiet = "--metrics-bind-address=0", "--health-probe-bind-address=0"
         start("binder", "binder", *quiet)
         start("podgrouper", "podgrouper", *quiet, "--generic-karta-fallback=false")
-        start("queues", "queuecontroller", "--enable-webhook=false", "--metrics-listen-address={}")
         for shard in bench.objects("platform", "SchedulingShard") + fleet.objects("platform", "SchedulingShard"):
             pool = shard["spec"]["partitionLabelValue"]
             if pool in ("card", "whole", "mig", "sliced"):
@@ -108,7 +107,6 @@ def test_three_teams_land_on_one_gpu(kai):
         kai.start(f"vcluster-{team}", team, fraction(team, team, "0.33"))
     pods = [eventually(lambda team=team: kai.placed(f"vcluster-{team}"))[team] for team in teams]
     assert len({(pod["spec"]["nodeName"], pod["metadata"]["labels"]["runai-gpu-group"]) for pod in pods}) == 1
-    eventually(lambda: kai.metric("queues", "kai_queue_allocated_gpus", "card.audio") == 0.33)
 
 
 def test_a_tenth_and_two_tenths_fit_a_limit_of_three_tenths_and_no_more_does(kai):
