@@ -24,9 +24,9 @@ spec:
   - name: new
     expression: dyn(object)
   - name: created
-    expression: oldObject == null
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
   - name: old
-    expression: 'oldObject == null ? dyn(object) : dyn(oldObject)'
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
   - name: tenant
     expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
   - name: user
@@ -280,9 +280,9 @@ spec:
   - name: new
     expression: dyn(object)
   - name: created
-    expression: oldObject == null
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
   - name: old
-    expression: 'oldObject == null ? dyn(object) : dyn(oldObject)'
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
   - name: tenant
     expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
   - name: user
@@ -378,9 +378,9 @@ spec:
   - name: new
     expression: dyn(object)
   - name: created
-    expression: oldObject == null
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
   - name: old
-    expression: 'oldObject == null ? dyn(object) : dyn(oldObject)'
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
   - name: tenant
     expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
   - name: user
@@ -428,9 +428,9 @@ spec:
   - name: new
     expression: dyn(object)
   - name: created
-    expression: oldObject == null
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
   - name: old
-    expression: 'oldObject == null ? dyn(object) : dyn(oldObject)'
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
   - name: tenant
     expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
   - name: user
@@ -484,9 +484,9 @@ spec:
   - name: new
     expression: dyn(object)
   - name: created
-    expression: oldObject == null
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
   - name: old
-    expression: 'oldObject == null ? dyn(object) : dyn(oldObject)'
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
   - name: tenant
     expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
   - name: user
