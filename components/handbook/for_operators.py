@@ -9,8 +9,8 @@ from sublet.component import Cluster
 def readme(cluster: Cluster) -> str:
     parts = [
         f"# {cluster.name}",
-        f"Generated from `{cluster.path}`. Push the compiled files first, then run these steps once, in this folder. "
-        "`terraform` works wherever `tofu` stands.",
+        f"Generated from `inventory/targets/{cluster.name}/`. Push the compiled files first, then run these steps "
+        "once, in this folder. `terraform` works wherever `tofu` stands.",
         *(_create(cluster) if cluster.spec.scaleway else _label_nodes(cluster)),
         *_credentials(cluster),
         *_engine(cluster),

@@ -26,7 +26,7 @@ def readme(tenant: Tenant) -> str:
         markdown(tenant.spec.description),
         _STATES.get(tenant.spec.state),
     ]
-    parts.append(f"Generated from `{tenant.path}`. To change anything, open a pull request on that file.")
+    parts.append(f"Generated from your file in `{tenant.path.rpartition('/')[0]}/`. To change it, open a pull request.")
     if not tenant.retired:
         parts += [*_holdings(tenant), *_connecting(tenant)]
         if not tenant.private_nodes:

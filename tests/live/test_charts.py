@@ -14,8 +14,6 @@ from tests.support.repo import EXISTING, OIDC, Repo, load_all
 pytestmark = pytest.mark.usefixtures("real_programs")
 
 
-
-
 def leaves(value, keys=()):
     if isinstance(value, dict) and value:
         return [leaf for key, child in value.items() for leaf in leaves(child, (*keys, key))]
@@ -64,7 +62,9 @@ def test_kai_gets_sharing_and_no_unlimited_queue(mixed):
     admission = find(objects, "Config")["spec"]["admission"]
     assert (admission["gpuSharing"], admission["blockNvidiaVisibleDevices"]) == (True, True)
     assert not [each for each in objects if each["kind"] == "Queue"]
-    assert {each["metadata"]["name"]: each["value"] for each in objects if each["kind"] == "PriorityClass"} == host.PRIORITIES
+    assert {
+        each["metadata"]["name"]: each["value"] for each in objects if each["kind"] == "PriorityClass"
+    } == host.PRIORITIES
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,9 @@ def api_with_gpu_operator(platform, upstream):
 
 
 def cluster_policy(repo):
-    return find(charts.render("gpu-operator", "gpu", "kube-system", repo.output() / "values/gpu-operator.yaml"), "ClusterPolicy")
+    return find(
+        charts.render("gpu-operator", "gpu", "kube-system", repo.output() / "values/gpu-operator.yaml"), "ClusterPolicy"
+    )
 
 
 @pytest.mark.parametrize(("without", "strategy"), [("mps", "mixed"), ("mig", "none")])
@@ -99,7 +101,9 @@ def test_mps_beside_mig_applies_although_the_chart_renders_a_null(repo, api_with
     api_with_gpu_operator.kubectl("apply", "--dry-run=server", "-f", tmp_path / "policy.yaml")
 
     release = repo.one("platform", "HelmRelease", "sublet-gpu-operator", "release")
-    (tmp_path / "kustomization.yaml").write_text(to_yaml({"resources": ["policy.yaml"], **release["spec"]["postRenderers"][0]["kustomize"]}))
+    (tmp_path / "kustomization.yaml").write_text(
+        to_yaml({"resources": ["policy.yaml"], **release["spec"]["postRenderers"][0]["kustomize"]})
+    )
     api_with_gpu_operator.kubectl(*server_side, "-k", tmp_path)
 
 
@@ -117,7 +121,9 @@ def test_the_control_planes_pods_are_admitted_under_each_tier(platform, tenant):
         pod["spec"]["volumes"] += [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in claims]
         reply = platform.create(tenant, {"apiVersion": "v1", "kind": "Pod", **pod})
         assert reply.ok, reply.message
-        selectors = [each["spec"]["podSelector"].get("matchLabels") for each in platform.repo.objects(tenant, "NetworkPolicy")]
+        selectors = [
+            each["spec"]["podSelector"].get("matchLabels") for each in platform.repo.objects(tenant, "NetworkPolicy")
+        ]
         assert any(each and each.items() <= pod["metadata"]["labels"].items() for each in selectors)
 
 
@@ -133,7 +139,9 @@ def test_the_syncer_can_write_nothing_cluster_wide_and_reach_no_kubelet(platform
     assert "nodes/proxy" not in {resource for rule in rules for resource in rule["resources"]}
 
 
-@pytest.mark.parametrize(("way_in", "kind"), [({"ingress_class": "nginx"}, "Ingress"), ({"gateway": "edge"}, "TLSRoute")])
+@pytest.mark.parametrize(
+    ("way_in", "kind"), [({"ingress_class": "nginx"}, "Ingress"), ({"gateway": "edge"}, "TLSRoute")]
+)
 def test_route_and_certificate_carry_the_kubeconfigs_host(tmp_path, way_in, kind):
     access = {"domain": "gpu.example.com", "namespace": "edge", "oidc": OIDC, **way_in}
     repo = escapes.with_every_tier(Repo.create(tmp_path, "mixed")).set("platform", access=access).compiled()
@@ -141,5 +149,12 @@ def test_route_and_certificate_carry_the_kubeconfigs_host(tmp_path, way_in, kind
         objects, name = charts.vcluster(repo, tenant), f"{tenant}.gpu.example.com"
         config = yaml.safe_load(base64.b64decode(find(objects, "Secret", f"vc-config-{tenant}")["data"]["config.yaml"]))
         route = find(objects, kind)["spec"]
-        assert (route.get("hostnames") or [route["rules"][0]["host"]]) == config["controlPlane"]["proxy"]["extraSANs"] == [name]
-        assert load_all((repo.output(tenant) / "kubeconfig").read_text())[0]["clusters"][0]["cluster"]["server"] == f"https://{name}"
+        assert (
+            (route.get("hostnames") or [route["rules"][0]["host"]])
+            == config["controlPlane"]["proxy"]["extraSANs"]
+            == [name]
+        )
+        assert (
+            load_all((repo.output(tenant) / "kubeconfig").read_text())[0]["clusters"][0]["cluster"]["server"]
+            == f"https://{name}"
+        )

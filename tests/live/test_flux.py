@@ -26,7 +26,13 @@ class GitAndCharts(SimpleHTTPRequestHandler):
     def do_POST(self):
         advertises = self.command == "GET"
         request = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        command = ["git", "upload-pack", "--stateless-rpc", *["--advertise-refs"] * advertises, f"{self.directory}/repo"]
+        command = [
+            "git",
+            "upload-pack",
+            "--stateless-rpc",
+            *["--advertise-refs"] * advertises,
+            f"{self.directory}/repo",
+        ]
         self.send_response(200)
         self.send_header("Content-Type", f"application/x-git-upload-pack-{'advertisement' if advertises else 'result'}")
         self.end_headers()
@@ -51,17 +57,31 @@ def pretend_workloads_run(api):
     """There are no nodes, so this reports what their controllers would."""
     for plural in ("deployments", "statefulsets"):
         for each in api.get(f"/apis/apps/v1/{plural}")["items"]:
-            metadata, counts = each["metadata"], ("replicas", "readyReplicas", "availableReplicas", "updatedReplicas", "currentReplicas")
+            metadata, counts = (
+                each["metadata"],
+                ("replicas", "readyReplicas", "availableReplicas", "updatedReplicas", "currentReplicas"),
+            )
             status = {"observedGeneration": metadata["generation"], **dict.fromkeys(counts, each["spec"]["replicas"])}
-            status["conditions"] = [{"type": "Available", "status": "True"}, {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]
+            status["conditions"] = [
+                {"type": "Available", "status": "True"},
+                {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"},
+            ]
             if each["status"].get("observedGeneration") != metadata["generation"]:
-                api.call("PATCH", f"/apis/apps/v1/namespaces/{metadata['namespace']}/{plural}/{metadata['name']}/status", {"status": status})
+                api.call(
+                    "PATCH",
+                    f"/apis/apps/v1/namespaces/{metadata['namespace']}/{plural}/{metadata['name']}/status",
+                    {"status": status},
+                )
     for job in api.get("/apis/batch/v1/jobs")["items"]:
         if not job["status"].get("succeeded"):
             metadata, now = job["metadata"], job["metadata"]["creationTimestamp"]
             conditions = [{"type": kind, "status": "True"} for kind in ("SuccessCriteriaMet", "Complete")]
             status = {"succeeded": 1, "startTime": now, "completionTime": now, "conditions": conditions}
-            api.call("PATCH", f"/apis/batch/v1/namespaces/{metadata['namespace']}/jobs/{metadata['name']}/status", {"status": status})
+            api.call(
+                "PATCH",
+                f"/apis/batch/v1/namespaces/{metadata['namespace']}/jobs/{metadata['name']}/status",
+                {"status": status},
+            )
 
 
 class Flux:
@@ -75,7 +95,10 @@ class Flux:
         found = self.api.get(path) or {}
         conditions = found.get("status", {}).get("conditions", ())
         is_current = found.get("status", {}).get("lastAppliedRevision", self.head).endswith(self.head)
-        return is_current and any((c["type"], c["status"], c["observedGeneration"]) == ("Ready", "True", found["metadata"]["generation"]) for c in conditions)
+        return is_current and any(
+            (c["type"], c["status"], c["observedGeneration"]) == ("Ready", "True", found["metadata"]["generation"])
+            for c in conditions
+        )
 
     def push(self):
         self.head = self.repo.compiled().commit().git("rev-parse", "HEAD")
@@ -95,17 +118,28 @@ def flux(real_programs, tmp_path):
         repo = Repo.create(served / "repo/infra/gpu", "two-vclusters")
         mirrors = {name: {"repository": url} for name in ("vcluster", "kai-scheduler")}
         repo.set("platform", kubernetes="1.34", gitops={"url": f"{url}/repo", "path": "infra/gpu"}, charts=mirrors)
-        crds = [each for each in load_all(run("flux", "install", "--export").stdout) if each["kind"] == "CustomResourceDefinition"]
+        crds = [
+            each
+            for each in load_all(run("flux", "install", "--export").stdout)
+            if each["kind"] == "CustomResourceDefinition"
+        ]
         cilium = [each for each in host.definitions() if each["spec"]["group"] == "cilium.io"]
         api.apply([*crds, *cilium, host.named("v1", "Namespace", "flux-system")])
         storage = f"127.0.0.1:{free_port()}"
         for name, *flags in (
-            ("source", f"--storage-path={tmp_path / 'artifacts'}", f"--storage-addr={storage}", f"--storage-adv-addr={storage}"),
+            (
+                "source",
+                f"--storage-path={tmp_path / 'artifacts'}",
+                f"--storage-addr={storage}",
+                f"--storage-adv-addr={storage}",
+            ),
             ("kustomize", "--requeue-dependency=1s"),
             ("helm",),
         ):
             command = [programs / f"{name}-controller", "--metrics-addr=0", "--health-addr=0", *flags]
-            stack.enter_context(running(tmp_path / f"{name}.log", *command, env=os.environ | {"KUBECONFIG": str(api.kubeconfig)}))
+            stack.enter_context(
+                running(tmp_path / f"{name}.log", *command, env=os.environ | {"KUBECONFIG": str(api.kubeconfig)})
+            )
         yield Flux(api, repo)
 
 
@@ -113,14 +147,26 @@ def test_a_tenant_joins_is_deleted_by_mistake_retires_and_leaves(flux):
     api, repo = flux.api, flux.repo
     home = "/api/v1/namespaces/vcluster-guest"
     control_plane_path = "/apis/apps/v1/namespaces/vcluster-guest/statefulsets/guest"
-    everything = [home, f"{home}/persistentvolumeclaims/data", f"{QUEUES}/l4.guest", f"{RELEASES}/vcluster-guest", control_plane_path]
+    everything = [
+        home,
+        f"{home}/persistentvolumeclaims/data",
+        f"{QUEUES}/l4.guest",
+        f"{RELEASES}/vcluster-guest",
+        control_plane_path,
+    ]
     flux.push()
     api.apply(load_all((repo.output() / "bootstrap/root.yaml").read_text()))
 
     flux.until(lambda: api.get(f"{SHARDS}/l4"))
     assert flux.is_ready(f"{KUSTOMIZATIONS}/sublet-policies")
     assert not api.get("/api/v1/namespaces/vcluster-training"), "a tenant ran before its pool's scheduler"
-    available = {"type": "Available", "status": "True", "reason": "Up", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"}
+    available = {
+        "type": "Available",
+        "status": "True",
+        "reason": "Up",
+        "message": "",
+        "lastTransitionTime": "2026-01-01T00:00:00Z",
+    }
     assert api.call("PATCH", f"{SHARDS}/l4/status", {"status": {"conditions": [available]}}).ok
     flux.until(lambda: flux.is_ready(f"{RELEASES}/vcluster-training"))
 
@@ -134,7 +180,9 @@ def test_a_tenant_joins_is_deleted_by_mistake_retires_and_leaves(flux):
     api.apply([host.named("v1", "PersistentVolumeClaim", "data", "vcluster-guest", spec=claim)])
 
     assert api.call("DELETE", control_plane_path).ok
-    api.kubectl("annotate", "helmrelease", "vcluster-guest", "--namespace=flux-system", "reconcile.fluxcd.io/requestedAt=now")
+    api.kubectl(
+        "annotate", "helmrelease", "vcluster-guest", "--namespace=flux-system", "reconcile.fluxcd.io/requestedAt=now"
+    )
     flux.until(lambda: api.get(control_plane_path))
 
     text = repo.file("guest").read_text()
@@ -148,11 +196,17 @@ def test_a_tenant_joins_is_deleted_by_mistake_retires_and_leaves(flux):
     flux.until(lambda: api.get(control_plane_path)["spec"]["replicas"] == 0)
     flux.until(lambda: all(flux.is_ready(f"{KUSTOMIZATIONS}/{name}") for name in ("sublet-root", "vcluster-guest")))
     assert api.get("/apis/batch/v1/namespaces/sublet-system/jobs/retire-guest")
-    assert not api.get("/apis/rbac.authorization.k8s.io/v1/namespaces/vcluster-guest/rolebindings/sublet-owners").get("subjects")
+    assert not api.get("/apis/rbac.authorization.k8s.io/v1/namespaces/vcluster-guest/rolebindings/sublet-owners").get(
+        "subjects"
+    )
     assert all(map(api.get, everything))
 
     repo.file("guest").unlink()
     flux.push()
-    gone = [*everything, f"{KUSTOMIZATIONS}/tenant-guest", "/apis/rbac.authorization.k8s.io/v1/clusterroles/vc-guest-v-vcluster-guest"]
+    gone = [
+        *everything,
+        f"{KUSTOMIZATIONS}/tenant-guest",
+        "/apis/rbac.authorization.k8s.io/v1/clusterroles/vc-guest-v-vcluster-guest",
+    ]
     flux.until(lambda: not any(map(api.get, gone)))
     assert api.get("/apis/apps/v1/namespaces/vcluster-training/statefulsets/training")

@@ -20,7 +20,9 @@ def repo(request, tmp_path_factory):
     engine, policies = request.param
     repo = Repo.create(tmp_path_factory.mktemp("top") / FOLDER, "mixed")
     access = {"domain": "gpu.example.com", "namespace": "edge", "oidc": OIDC, "ingress_class": "nginx"}
-    repo.set("platform", gitops={"engine": engine, "path": FOLDER, "secret": "git"}, policy_engine=policies, access=access)
+    repo.set(
+        "platform", gitops={"engine": engine, "path": FOLDER, "secret": "git"}, policy_engine=policies, access=access
+    )
     return repo.add("former", state="retired").set("platform", **EXISTING if policies == "kyverno" else {}).compiled()
 
 
@@ -39,7 +41,11 @@ def sources(application):
 
 
 def paths(step):
-    return [step["spec"]["path"]] if step["kind"] == "Kustomization" else [each["path"] for each in sources(step) if "path" in each]
+    return (
+        [step["spec"]["path"]]
+        if step["kind"] == "Kustomization"
+        else [each["path"] for each in sources(step) if "path" in each]
+    )
 
 
 def roots(repo):
@@ -51,7 +57,12 @@ def steps(repo):
     root = roots(repo)[-1]
     found = {each["metadata"]["name"]: each for each in below(repo, *paths(root)) if each["kind"] == root["kind"]}
     if root["kind"] == "Application":
-        return [root, *sorted(found.values(), key=lambda each: int(each["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"]))]
+        return [
+            root,
+            *sorted(
+                found.values(), key=lambda each: int(each["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"])
+            ),
+        ]
     needs = {name: [other["name"] for other in each["spec"].get("dependsOn", ())] for name, each in found.items()}
     return [root, *(found[name] for name in TopologicalSorter(needs).static_order())]
 
@@ -61,9 +72,14 @@ def applied(repo):
 
 
 def test_every_object_has_exactly_one_owner(repo):
-    identities = [(each["kind"], each["metadata"].get("namespace"), each["metadata"]["name"]) for each in roots(repo) + applied(repo)]
+    identities = [
+        (each["kind"], each["metadata"].get("namespace"), each["metadata"]["name"])
+        for each in roots(repo) + applied(repo)
+    ]
     assert len(identities) == len(set(identities))
-    folders = [(target, folder) for target in ("platform", *repo.tenants) for folder in ("manifests", "release", "gitops")]
+    folders = [
+        (target, folder) for target in ("platform", *repo.tenants) for folder in ("manifests", "release", "gitops")
+    ]
     assert len(applied(repo)) == sum(len(repo.objects(target, folder=folder)) for target, folder in folders)
 
 
@@ -78,7 +94,13 @@ def test_tenants_wait_for_a_healthy_platform_and_nothing_waits_for_a_tenant(repo
         assert not any(by_name[name]["spec"].get("wait") for name in ("sublet-root", "tenant-genomics"))
     else:
         stages = {name: each["metadata"].get("labels", {}).get("sublet/stage") for name, each in by_name.items()}
-        order = list(dict.fromkeys(f"sublet-{stage}" if stage else name for name, stage in stages.items() if stage or name == "tenant-genomics"))
+        order = list(
+            dict.fromkeys(
+                f"sublet-{stage}" if stage else name
+                for name, stage in stages.items()
+                if stage or name == "tenant-genomics"
+            )
+        )
     assert [name for name in order if name != "sublet-constraints"] == [
         *(f"sublet-{stage}" for stage in ("base", "operators", "policies", "queues")),
         "tenant-genomics",
@@ -89,12 +111,21 @@ def test_tenants_wait_for_a_healthy_platform_and_nothing_waits_for_a_tenant(repo
 def test_every_reference_leads_to_something(repo):
     objects = roots(repo) + applied(repo)
     by_name = {(each["kind"], each["metadata"]["name"]): each for each in objects}
-    namespaces = {name for kind, name in by_name if kind == "Namespace"} | {"flux-system", "argocd", "kube-system", "monitoring"}
+    namespaces = {name for kind, name in by_name if kind == "Namespace"} | {
+        "flux-system",
+        "argocd",
+        "kube-system",
+        "monitoring",
+    }
     for each in objects:
         spec, kind = each.get("spec", {}), each["kind"]
         assert each["metadata"].get("namespace", "kube-system") in namespaces
-        for reference in filter(None, (spec.get("sourceRef"), spec.get("chartRef"), spec.get("chart", {}).get("spec", {}).get("sourceRef"))):
-            assert by_name[reference["kind"], reference["name"]]["metadata"]["namespace"] == each["metadata"]["namespace"]
+        for reference in filter(
+            None, (spec.get("sourceRef"), spec.get("chartRef"), spec.get("chart", {}).get("spec", {}).get("sourceRef"))
+        ):
+            assert (
+                by_name[reference["kind"], reference["name"]]["metadata"]["namespace"] == each["metadata"]["namespace"]
+            )
         if kind == "HelmRelease":
             assert {spec["targetNamespace"], spec["storageNamespace"]} <= namespaces
             assert not spec["storageNamespace"].startswith("vcluster-")
@@ -103,7 +134,9 @@ def test_every_reference_leads_to_something(repo):
             references = {f"${source['ref']}" for source in sources(each) if "ref" in source}
             for source in sources(each):
                 assert source["repoURL"] in allowed
-                for reference, _, path in (file.partition("/") for file in source.get("helm", {}).get("valueFiles", ())):
+                for reference, _, path in (
+                    file.partition("/") for file in source.get("helm", {}).get("valueFiles", ())
+                ):
                     assert reference in references
                     assert located(repo, path).is_file()
         if kind == "Queue":
@@ -144,7 +177,14 @@ def test_it_applies_in_order_with_strict_validation(repo, api):
     # Gatekeeper itself would make a CRD from each template.
     kinds = [each["spec"]["crd"]["spec"]["names"]["kind"] for each in repo.objects("platform", "ConstraintTemplate")]
     if kinds:
-        api.apply([host.untyped_definition("constraints.gatekeeper.sh", "v1beta1", kind, kind.lower(), "Cluster") for kind in kinds])
+        api.apply(
+            [
+                host.untyped_definition("constraints.gatekeeper.sh", "v1beta1", kind, kind.lower(), "Cluster")
+                for kind in kinds
+            ]
+        )
     folders = [roots(repo), *(below(repo, path) for step in steps(repo) for path in paths(step))]
     # Within a folder, both engines apply namespaces first.
-    api.apply(host.served([each for folder in folders for each in sorted(folder, key=lambda o: o["kind"] != "Namespace")]))
+    api.apply(
+        host.served([each for folder in folders for each in sorted(folder, key=lambda o: o["kind"] != "Namespace")])
+    )

@@ -27,7 +27,9 @@ class Kai:
         eventually(lambda: self.api.call("POST", f"/api/v1/namespaces/{namespace}/pods", document).ok, 10)
 
     def pods(self, namespace):
-        return {each["metadata"]["name"]: each for each in self.api.get(f"/api/v1/namespaces/{namespace}/pods")["items"]}
+        return {
+            each["metadata"]["name"]: each for each in self.api.get(f"/api/v1/namespaces/{namespace}/pods")["items"]
+        }
 
     def placed(self, namespace):
         return {name: pod for name, pod in self.pods(namespace).items() if pod["status"]["phase"] == "Running"}
@@ -49,7 +51,9 @@ def add_nodes(api, repo):
             discovered["nvidia.com/mig.strategy"] = "mixed"
         resources = {offer.resource: str(offer.per_node) for offer in pool.offers.values()}
         for index in range(pool.nodes):
-            host.add_node(api, f"{pool.name}-{index}", pool.labels | discovered, [pool.taint] if pool.taint else [], resources)
+            host.add_node(
+                api, f"{pool.name}-{index}", pool.labels | discovered, [pool.taint] if pool.taint else [], resources
+            )
 
 
 @pytest.fixture(scope="module")

@@ -28,20 +28,30 @@ def slice_pod(name, phase, node):
 def evaluate(repo, tmp_path):
     if not shutil.which("promtool"):
         missing("promtool is not on the PATH; Debian has it in the package `prometheus`")
-    repo.set("platform", pools={"whole": {"price": 2}, "sliced": {"price": 1}, "mig": {"price": 7}}).set("serving", cost_center=CENTER)
-    rules = [each for target in (*repo.compiled().tenants, "platform") for each in repo.objects(target, "PrometheusRule")]
+    repo.set("platform", pools={"whole": {"price": 2}, "sliced": {"price": 1}, "mig": {"price": 7}}).set(
+        "serving", cost_center=CENTER
+    )
+    rules = [
+        each for target in (*repo.compiled().tenants, "platform") for each in repo.objects(target, "PrometheusRule")
+    ]
     groups = [group for each in rules for group in each["spec"]["groups"]]
     (tmp_path / "rules.yaml").write_text(to_yaml({"groups": groups}))
 
     def test(series, expectations):
         """Each expectation is a minute, a query, and its one value or None."""
         checks = [
-            {"eval_time": f"{minute}m", "expr": f"round(sum({query}) * 1000)", "exp_samples": [] if value is None else [{"labels": "{}", "value": round(value * 1000)}]}
+            {
+                "eval_time": f"{minute}m",
+                "expr": f"round(sum({query}) * 1000)",
+                "exp_samples": [] if value is None else [{"labels": "{}", "value": round(value * 1000)}],
+            }
             for minute, query, value in expectations
         ]
         case = {"interval": "1m", "input_series": series, "promql_expr_test": checks}
         order = [group["name"] for group in groups]
-        (tmp_path / "test.yaml").write_text(to_yaml({"rule_files": ["rules.yaml"], "group_eval_order": order, "tests": [case]}))
+        (tmp_path / "test.yaml").write_text(
+            to_yaml({"rule_files": ["rules.yaml"], "group_eval_order": order, "tests": [case]})
+        )
         run("promtool", "test", "rules", "test.yaml", cwd=tmp_path)
 
     return test

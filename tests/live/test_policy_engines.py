@@ -18,7 +18,10 @@ NAMES = [*ALLOWED, *DENIED]
 
 def placed(repo, cases):
     return [
-        merged(document, {"metadata": {"name": f"case{index}-{document['metadata']['name']}", "namespace": namespace(repo, tenant)}})
+        merged(
+            document,
+            {"metadata": {"name": f"case{index}-{document['metadata']['name']}", "namespace": namespace(repo, tenant)}},
+        )
         for index, (tenant, document, *_) in enumerate(cases)
     ]
 
@@ -66,7 +69,11 @@ def kyverno(repo, tmp_path):
 
     def apply(kind, cases, *flags):
         values = {"apiVersion": "cli.kyverno.io/v1alpha1", "kind": "Value", "namespaces": namespaces(repo)}
-        for name, content in (("policies", repo.objects("platform", kind)), ("objects", placed(repo, cases)), ("values", values)):
+        for name, content in (
+            ("policies", repo.objects("platform", kind)),
+            ("objects", placed(repo, cases)),
+            ("values", values),
+        ):
             (tmp_path / f"{name}.yaml").write_text(to_yaml(content))
         arguments = ["policies.yaml", "--resource", "objects.yaml", "--values-file", "values.yaml", *flags]
         return run(program, "apply", *arguments, cwd=tmp_path, check=False)
@@ -76,7 +83,9 @@ def kyverno(repo, tmp_path):
 
 def test_kyverno(kyverno):
     done = kyverno("ValidatingPolicy", CASES, "--policy-report", "--output-format=json")
-    results = [each for line in done.stdout.splitlines() if line.startswith("{") for each in json.loads(line)["results"]]
+    results = [
+        each for line in done.stdout.splitlines() if line.startswith("{") for each in json.loads(line)["results"]
+    ]
     assert {each["result"] for each in results} == {"pass", "fail"}, done.stdout[-2000:] + done.stderr
     assert_verdicts([(each["resources"][0]["name"], each["message"]) for each in results if each["result"] == "fail"])
 
@@ -87,4 +96,6 @@ def test_kyverno_fills_in_a_plain_pod(kyverno, tmp_path):
     (pod,) = load_all((tmp_path / "mutated.yaml").read_text())
     assert pod["metadata"]["labels"] == {POOL: "mig", QUEUE: "mig.choosy"}, done.stdout
     assert (pod["spec"]["schedulerName"], pod["spec"]["nodeSelector"]) == ("kai-scheduler", {POOL: "mig"})
-    assert pod["spec"]["tolerations"] == [{"key": "nvidia.com/gpu", "operator": "Equal", "value": "mig", "effect": "NoSchedule"}]
+    assert pod["spec"]["tolerations"] == [
+        {"key": "nvidia.com/gpu", "operator": "Equal", "value": "mig", "effect": "NoSchedule"}
+    ]

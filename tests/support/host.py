@@ -98,6 +98,8 @@ def account_kubeconfig(api, namespace, name):
 def make_admin(api, namespace, name):
     role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "cluster-admin"}
     subjects = [{"kind": "ServiceAccount", "name": name, "namespace": namespace}]
-    binding = named("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", f"{namespace}-{name}", roleRef=role, subjects=subjects)
+    binding = named(
+        "rbac.authorization.k8s.io/v1", "ClusterRoleBinding", f"{namespace}-{name}", roleRef=role, subjects=subjects
+    )
     api.apply([named("v1", "ServiceAccount", name, namespace), binding])
     return account_kubeconfig(api, namespace, name)

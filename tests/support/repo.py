@@ -17,7 +17,10 @@ from sublet.model.release import merged
 from tests.support.programs import run
 
 PROJECT = Path(__file__).parents[2]
-EXISTING = {"scaleway": None, "network": {"cni": "calico", "pods": "10.1.0.0/16", "services": "10.2.0.0/16", "nodes": "10.3.0.0/24"}}
+EXISTING = {
+    "scaleway": None,
+    "network": {"cni": "calico", "pods": "10.1.0.0/16", "services": "10.2.0.0/16", "nodes": "10.3.0.0/24"},
+}
 OIDC = {"issuer": "https://id.example.com", "client_id": "kubernetes"}
 
 

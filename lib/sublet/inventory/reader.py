@@ -169,6 +169,8 @@ def _syntax_finding(path: str, content: bytes, error: Any) -> Finding:
     lines = content.splitlines()
     nearby = b"\n".join(lines[max(0, mark.line - 1) : mark.line + 1])
     place = Place(path, line=mark.line + 1, column=mark.column + 1)
+    if "nesting" in error.problem:  # libyaml scans ahead in brackets, and reaches its own limit first
+        return Finding("too-large", place, f"nesting is deeper than {MAX_DEPTH} levels", "flatten it")
     if re.match(rb" *\t", b"".join(lines[mark.line : mark.line + 1])):
         return Finding("syntax", place, "this line is indented with a tab", "indent with spaces")
     if re.search(rb"^(<{7}|>{7}) ", content, re.MULTILINE):

@@ -44,6 +44,8 @@ def ledger(cluster: Cluster) -> dict[str, Account]:
         for key, grant in grants.items():
             accounts[key].departments[department] = grant
     for tenant in cluster.live_tenants:
+        if tenant.spec.department and tenant.spec.department not in cluster.departments:
+            continue  # that is an error of its own, and nobody knows whose guarantee it draws on
         for key, grant in tenant.grants.items():
             accounts[key].tenants[tenant.name] = grant
             accounts[key].members.setdefault(tenant.department_on(grant.pool), {})[tenant.name] = grant

@@ -1,0 +1,83 @@
+import jsonschema_rs
+import pytest
+import yaml
+
+from tests.support.programs import run
+from tests.support.repo import PROJECT, Repo, contents, sublet
+from tools.generate import generated
+
+
+def test_a_new_repository_compiles_at_once_from_any_folder_in_it(tmp_path, monkeypatch):
+    assert sublet("init", tmp_path).code == 0
+    monkeypatch.chdir(tmp_path / "inventory/targets/prod")
+    assert sublet("compile").code == 0
+    assert contents(tmp_path / "compiled") == contents(PROJECT / "compiled")
+
+
+def test_init_overwrites_nothing(tmp_path):
+    (tmp_path / "README.md").write_text("Ours")
+    assert sublet("init", tmp_path).code == 0
+    before = contents(tmp_path)
+    assert (sublet("init", tmp_path).code, contents(tmp_path), before["README.md"]) == (1, before, b"Ours")
+
+
+def test_in_a_sub_folder_every_path_starts_at_the_top(tmp_path):
+    run("git", "init", tmp_path)
+    sublet("init", tmp_path / "infra", "--platform-team", "@acme/gpu")
+    repo = Repo(tmp_path / "infra", "prod").compiled()
+    assert repo.one("platform", "Kustomization", "sublet-base", "gitops")["spec"]["path"].startswith(
+        "./infra/compiled/"
+    )
+    assert "/infra/approvals.yml @acme/gpu" in (repo.root / ".github/CODEOWNERS").read_text()
+
+
+def test_every_workflow_passes_actionlint(mixed, real_programs):
+    workflows = [file for root in (mixed.root, PROJECT) for file in root.glob(".github/workflows/*.yml")]
+    assert len(workflows) == 3
+    run("actionlint", *workflows)
+
+
+def test_a_pull_requests_code_never_meets_a_write_token(mixed):
+    checks, comment = (
+        yaml.safe_load((mixed.root / f".github/workflows/{name}.yml").read_text())
+        for name in ("sublet", "sublet-comment")
+    )
+    assert checks[True].keys() == {"pull_request", "merge_group"}  # PyYAML reads the key `on` as true
+    assert checks["permissions"] == {"contents": "read"}
+    assert not any("permissions" in job for job in checks["jobs"].values())
+    steps = comment["jobs"]["comment"]["steps"]
+    assert not any(
+        "run" in step or "checkout" in step["uses"] or "${{" in step["with"].get("script", "") for step in steps
+    )
+
+
+def test_the_pre_commit_hook_fails_until_the_output_is_current(repo, monkeypatch):
+    monkeypatch.chdir(repo.root)
+    (hook,) = yaml.safe_load((repo.root / ".pre-commit-config.yaml").read_text())["repos"][0]["hooks"]
+    arguments = hook["entry"].split()[1:]
+    assert sublet(*arguments).code == 1
+    repo.compiled()
+    assert sublet(*arguments).code == 0
+
+
+@pytest.mark.parametrize("path", generated())
+def test_generated_files_are_current(path):
+    assert (PROJECT / path).read_text() == generated()[path], "run `make generate`"
+
+
+def test_the_editors_schemas_accept_the_examples_and_refuse_a_misspelt_key():
+    files = [
+        file
+        for folder in ("examples", "inventory")
+        for file in (PROJECT / folder).rglob("*.yml")
+        if "$schema=" in file.read_text()
+    ]
+    assert len(files) > 15
+    for file in files:
+        text = file.read_text()
+        schema = (PROJECT / "schemas" / text.splitlines()[0].rpartition("/")[2]).read_text()
+        validator = jsonschema_rs.validator_for(schema)
+        validator.validate(yaml.safe_load(text))
+        assert not validator.is_valid(
+            yaml.safe_load(text.replace("owners:", "owner:").replace("pools:", "pool:").replace("trust:", "trusts:"))
+        )
