@@ -2,16 +2,14 @@
 
 import os
 import subprocess
-import threading
-from contextlib import ExitStack, contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 
 from tests.support import charts, host
 from tests.support.controlplane import control_plane
-from tests.support.programs import eventually, free_port, named_by, run, running
+from tests.support.programs import eventually, free_port, named_by, run, running, serving
 from tests.support.repo import Repo, load_all
 
 KUSTOMIZATIONS = "/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/flux-system/kustomizations"
@@ -41,16 +39,6 @@ class GitAndCharts(SimpleHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
-
-
-@contextmanager
-def serving(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(GitAndCharts, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
 
 
 def pretend_workloads_run(api):
@@ -110,11 +98,12 @@ class Flux:
 def flux(real_programs, tmp_path):
     programs = named_by("SUBLET_FLUX", "a folder with Flux's source, kustomize and helm controllers")
     served = tmp_path / "served"
-    (served / "repo").mkdir(parents=True)
+    for folder in (served / "repo", tmp_path / "artifacts"):
+        folder.mkdir(parents=True)
     run("git", "init", "--initial-branch=main", served / "repo")
     run("helm", "package", charts.folder() / "vcluster", charts.folder() / "kai-scheduler", "--destination", served)
     run("helm", "repo", "index", served)
-    with serving(served) as url, control_plane(tmp_path) as api, ExitStack() as stack:
+    with serving(served, GitAndCharts) as url, control_plane(tmp_path) as api, ExitStack() as stack:
         repo = Repo.create(served / "repo/infra/gpu", "two-vclusters")
         mirrors = {name: {"repository": url} for name in ("vcluster", "kai-scheduler")}
         repo.set("platform", kubernetes="1.34", gitops={"url": f"{url}/repo", "path": "infra/gpu"}, charts=mirrors)

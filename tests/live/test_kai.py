@@ -136,14 +136,14 @@ def test_a_team_borrows_up_to_its_limit_and_loses_gpus_when_their_owner_asks(kai
 
 
 def test_a_slice_costs_its_compute_slices(kai):
-    """Work that cannot be preempted runs only within the quota: two 3g slices use all six, leaving none for a 1g."""
+    """Two 3g slices use all six units of the department, leaving none for a 1g. Six 1g slices use six too."""
     for index in range(2):
         large = gpu_pod(pool="mig", container=asks("nvidia.com/mig-3g.40gb"), labels={"priorityClassName": "build"})
         kai.start("vcluster-genomics", f"large-{index}", large)
     eventually(lambda: len(kai.placed("vcluster-genomics")) == 2)
     small = asks("nvidia.com/mig-1g.10gb")
     kai.start("vcluster-genomics", "kept", gpu_pod(pool="mig", container=small, labels={"priorityClassName": "build"}))
-    eventually(lambda: "Non-preemptible workload is over quota" in kai.refusals("vcluster-genomics"))
+    eventually(lambda: "currently 6 GPUs allocated and workload requested 1" in kai.refusals("vcluster-genomics"))
     for index in range(6):
         kai.start("vcluster-customer", f"small-{index}", gpu_pod("customer", "mig", small))
     eventually(lambda: len(kai.placed("vcluster-customer")) == 6)
