@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import programs
 from tests.support.repo import Repo
+from tools.programs import install
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -36,5 +37,5 @@ def upstream():
 def real_programs():
     """Puts Kubernetes, Helm, Flux, OpenTofu and actionlint on the PATH."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PATH", str(programs.install()), prepend=os.pathsep)
+        patch.setenv("PATH", str(install()), prepend=os.pathsep)
         yield

@@ -20,6 +20,7 @@ from sublet.model.tenant_spec import TenantSpec
 from sublet.model.tier import Tier
 
 SECTIONS: dict[str, type[Section]] = {"tenant": TenantSpec, "tier": Tier, "cluster": ClusterSpec}
+_STEPS: dict[object, str] = {dict: ".<name>", tuple: "[]"}
 
 
 def _schema(title: str, sections: list[str], is_tenant: bool = False) -> str:
@@ -66,7 +67,7 @@ def _rows(model: type[Section], prefix: str = "") -> Iterator[str]:
             f" One of {', '.join(f'`{each}`' for each in get_args(literal))}." if literal and name != "charts" else ""
         )
         yield f"| `{prefix}{name}` | {_default(field)} | {field.description}{choices} |"
-        step = {dict: ".<name>", tuple: "[]"}.get(get_origin(field.annotation), "")
+        step = _STEPS.get(get_origin(field.annotation), "")
         for child in sections_in(field.annotation):
             yield from _rows(child, f"{prefix}{name}{step}.")
 

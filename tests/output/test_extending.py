@@ -51,7 +51,10 @@ def test_a_helm_input_fills_a_layer_of_its_own(tmp_path, real_programs):
     repo.write(
         "charts/note/templates/note.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Values.name }}\n"
     )
-    step = "{input_type: helm, input_paths: [charts/note], output_path: manifests/extras, helm_values: {name: hello}, helm_params: {name: note}}"
+    step = (
+        "{input_type: helm, input_paths: [charts/note], output_path: manifests/extras, "
+        "helm_values: {name: hello}, helm_params: {name: note}}"
+    )
     repo.replace("platform", "parameters:", f"parameters:\n  kapitan: {{compile: [{step}]}}").compiled()
     assert repo.one("platform", "ConfigMap", "hello", "manifests/extras")
     assert repo.one("platform", "Application", "sublet-extras", "gitops")["spec"]["source"]["path"].endswith(

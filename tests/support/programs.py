@@ -1,10 +1,8 @@
-"""Real programs for the tests: from conda-forge, or named by a variable where they must be built."""
+"""Running real programs. Those that must be built are named by a variable."""
 
-import asyncio
 import os
 import socket
 import subprocess
-import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -13,32 +11,6 @@ from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-
-PACKAGES = [
-    "actionlint 1.7.*",
-    "etcd 3.4.*",
-    "flux 2.8.*",
-    "kubernetes-client 1.34.*",
-    "kubernetes-helm 4.*",
-    "kubernetes-server 1.34.*",
-    "kustomize 5.*",
-    "opentofu 1.11.*",
-]
-
-
-def install():
-    prefix = Path(sys.prefix, "programs")
-    stamp = prefix / ".installed"
-    if not stamp.exists() or stamp.read_text() != str(PACKAGES):
-        import rattler
-
-        async def solve_and_install():
-            records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
-            await rattler.install(records, prefix, show_progress=False)
-
-        asyncio.run(solve_and_install())
-        stamp.write_text(str(PACKAGES))
-    return prefix / "bin"
 
 
 def missing(reason):

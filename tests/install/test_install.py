@@ -1,0 +1,70 @@
+"""The product as its users get it: in an environment of its own, away from the checkout."""
+
+import os
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.support.programs import run
+from tests.support.repo import PROJECT, Repo, contents
+
+UV = [sys.executable, "-m", "uv", "--quiet"]
+SUBLET = Path(sys.executable).with_name("sublet")
+
+
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    """The working tree as a git repository, so that uncommitted changes are tested too."""
+    copy = tmp_path_factory.mktemp("published")
+    for name in run("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=PROJECT).stdout.split("\0"):
+        if (PROJECT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(PROJECT / name, copy / name)
+    return Repo(copy, "prod").commit()
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_sublet_starts_compiles_and_validates_a_platform(published, tmp_path, source):
+    requirement = f"git+{published.root.as_uri()}@{published.git('rev-parse', 'HEAD')}"
+    if source == "wheel":
+        run(*UV, "build", "--wheel", "--out-dir", tmp_path, published.root)
+        (requirement,) = tmp_path.glob("*.whl")
+    environment, platform = tmp_path / "environment", tmp_path / "platform"
+    run(*UV, "venv", "--python", sys.executable, environment)
+    # The lock only constrains, so a dependency that the package does not declare is absent.
+    run(*UV, "pip", "install", "--python", environment, "--constraints", PROJECT / "requirements.lock", requirement)
+
+    sublet = environment / "bin/sublet"
+    run(sublet, "init", platform, cwd=tmp_path)
+    run(sublet, "compile", cwd=platform)
+    assert contents(platform / "compiled") == contents(PROJECT / "compiled")
+    assert "isolation holds" in run(sublet, "validate", "--upstream", tmp_path, cwd=platform).stdout
+    run(sublet, "report", "--output", "report.html", cwd=platform)
+    assert "ranking" in (platform / "report.html").read_text()
+    if source == "git":
+        assert requirement in (platform / "requirements.txt").read_text()
+
+    shutil.rmtree(platform / "compiled")
+    run(environment / "bin/kapitan", "compile", cwd=platform)
+    assert contents(platform / "compiled") == contents(PROJECT / "compiled")
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["check"], ["compile", "--check"]])
+def test_kapitan_is_not_imported(arguments):
+    log = run(sys.executable, "-X", "importtime", "-m", "sublet", *arguments, cwd=PROJECT).stderr
+    imported = {line.split("|")[-1].strip().split(".")[0] for line in log.splitlines()}
+    assert "typer" in imported
+    assert "kapitan" not in imported
+
+
+def test_the_version_is_the_packages():
+    version = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["version"]
+    assert run(SUBLET, "--version").stdout == f"sublet {version}\n"
+
+
+def test_the_shell_completes_commands():
+    asked = {"_SUBLET_COMPLETE": "complete_bash", "COMP_WORDS": "sublet tenant s", "COMP_CWORD": "2"}
+    assert run(SUBLET, env=os.environ | asked).stdout.split() == ["set", "show"]

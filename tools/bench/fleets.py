@@ -1,0 +1,66 @@
+"""Platform repositories of any size."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from sublet.onboarding.scaffold import scaffold
+
+# Two kinds of tenant have a vCluster, and the third a namespace.
+SHAPES = [
+    ("standard", "quota: {cpu: 20, memory: 96Gi}, gpu: {l4: {guaranteed: 1, limit: 4}, dev: {guaranteed: 1}}"),
+    ("standard", "department: research, gpu: {l4: {limit: 2}}, network: {egress: [{cidr: 10.8.0.0/24}]}"),
+    ("namespace", "quota: {cpu: 8, memory: 16Gi}, gpu: {h100/1g.10gb: {guaranteed: 1, limit: 2}}"),
+]
+_PLATFORM = """\
+classes: [platform]
+parameters:
+  cluster:
+    kubernetes: "1.36"
+    gitops: {engine: flux, url: "https://git.example.com/platform.git"}
+    network: {cni: cilium, pods: 100.64.0.0/10, services: 10.32.0.0/12, nodes: 172.16.0.0/16}
+    pools:
+      system: {node: {cpu: 64, memory: 256Gi}, nodes: NODES}
+      l4: {node: {gpu: L4, gpus: 4, cpu: 64, memory: 256Gi}, nodes: NODES}
+      dev: {node: {gpu: L4, gpus: 1, cpu: 16, memory: 64Gi}, nodes: NODES, sharing: {mode: time-slicing, replicas: 4}}
+      h100:
+        node: {gpu: H100, gpus: 1, cpu: 24, memory: 240Gi}
+        nodes: NODES
+        sharing: {mode: mig, layout: {1g.10gb: 7}}
+    departments:
+      research: {gpu: {l4: {guaranteed: 1, limit: 8}}}
+"""
+
+
+@dataclass(frozen=True)
+class Member:
+    cluster: str
+    name: str
+    shape: int
+
+    @property
+    def path(self) -> str:
+        return f"inventory/targets/{self.cluster}/tenants/{self.name}.yml"
+
+
+def members(tenants: int, per_cluster: int) -> list[Member]:
+    return [Member(f"site-{n // per_cluster:03}", f"team-{n:05}", n % len(SHAPES)) for n in range(tenants)]
+
+
+def write(root: Path, files: dict[str, str]) -> None:
+    for path, text in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text, encoding="utf-8")
+
+
+def create(root: Path, fleet: list[Member]) -> None:
+    scaffold(root, None, "@bench")
+    shutil.rmtree(root / "inventory/targets")
+    clusters = {each.cluster for each in fleet}
+    platform = _PLATFORM.replace("NODES", str(len(fleet) // len(clusters) // 8 + 2))
+    files = {f"inventory/targets/{cluster}/platform.yml": platform for cluster in clusters}
+    for each in fleet:
+        tier, settings = SHAPES[each.shape]
+        own = f"owners: [{each.name}-owners], description: The work of {each.name}, {settings}"
+        files[each.path] = f"classes: [tier.{tier}]\nparameters:\n  tenant: {{{own}}}\n"
+    write(root, files)

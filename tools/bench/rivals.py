@@ -1,0 +1,68 @@
+"""A Kapitan project and a Helm chart that emit a fleet's objects.
+
+Both fill names into what Sublet rendered for one tenant of each shape. They check and compute nothing, and write
+no README and no platform files.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tools.bench.fleets import SHAPES, Member, write
+
+_KADET = """\
+import json
+from pathlib import Path
+
+from kapitan.inputs.kadet import inventory
+
+
+def main():
+    tenant = inventory().parameters.tenant
+    text = Path(__file__).with_name(f"{tenant.shape}.json").read_text()
+    return json.loads(text.replace("@NAME@", tenant.name).replace("@CLUSTER@", tenant.cluster))
+"""
+_CLASS = """\
+parameters:
+  kapitan:
+    vars: {target: "${_reclass_:name:full}"}
+    compile: [{input_type: kadet, input_paths: [tenant], output_type: yaml, output_path: ., prune: false}]
+"""
+_LOOP = '{{- range .Values.tenants }}\n{{ include (print "shape" .shape) . }}\n{{- end }}\n'
+
+
+def tenant_files(root: Path, member: Member) -> dict[str, str]:
+    cluster = root / "compiled" / member.cluster
+    own = cluster / "tenants" / member.name
+    files = [*own.rglob("*.yaml"), cluster / f"platform/gitops/tenants/{member.name}.yaml"]
+    return {f"{index}-{file.parent.name}": file.read_text(encoding="utf-8") for index, file in enumerate(sorted(files))}
+
+
+def _documents(text: str) -> list[Any]:
+    return [each for each in yaml.load_all(text, yaml.CSafeLoader) if each]
+
+
+def objects(texts: Iterable[str]) -> Counter[str]:
+    return Counter(json.dumps(each, sort_keys=True) for text in texts for each in _documents(text))
+
+
+def create(compiled: Path, fleet: list[Member], kapitan: Path, chart: Path) -> None:
+    project = {"tenant/__init__.py": _KADET, "inventory/classes/tenant.yml": _CLASS}
+    templates = {"Chart.yaml": "{apiVersion: v2, name: fleet, version: 1.0.0}", "templates/tenants.yaml": _LOOP}
+    for model in fleet[: len(SHAPES)]:
+        files = {
+            path: text.replace(model.name, "@NAME@").replace(model.cluster, "@CLUSTER@")
+            for path, text in tenant_files(compiled, model).items()
+        }
+        parsed = json.dumps({path: _documents(text) for path, text in tenant_files(compiled, model).items()})
+        project[f"tenant/{model.shape}.json"] = parsed.replace(model.name, "@NAME@").replace(model.cluster, "@CLUSTER@")
+        body = "---\n" + "---\n".join(files.values()).replace("{{", '{{ "{{" }}')
+        body = body.replace("@NAME@", "{{ .name }}").replace("@CLUSTER@", "{{ .cluster }}")
+        templates[f"templates/_{model.shape}.tpl"] = f'{{{{ define "shape{model.shape}" }}}}{body}{{{{ end }}}}'
+    project |= {each.path: json.dumps({"classes": ["tenant"], "parameters": {"tenant": vars(each)}}) for each in fleet}
+    write(kapitan, project)
+    write(chart, templates | {"values.yaml": json.dumps({"tenants": list(map(vars, fleet))})})
