@@ -35,7 +35,7 @@ Files = dict[str, str | Document | list[Document]]
 """Text is written as it is. Data is written as JSON to a `.json` path, and as YAML to any other."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Embedded:
     """A value that is itself a file, such as a ConfigMap's entry."""
 

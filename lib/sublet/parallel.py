@@ -13,11 +13,17 @@ R = TypeVar("R")
 Progress = Callable[[int, int], None]
 
 _job: tuple[Callable[[Any], Any], Sequence[Any], int]
-_in_worker = False
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _is_worker() -> bool:
+    """Ours, or one of Kapitan's, which may have no children."""
+    from multiprocessing import parent_process
+
+    return parent_process() is not None
 
 
 def _run(start: int) -> list[Any]:
@@ -32,8 +38,6 @@ def _die_with_parent(read_end: int, write_end: int) -> None:
         os.read(read_end, 1)
         os._exit(1)
 
-    global _in_worker
-    _in_worker = True
     os.close(write_end)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
@@ -44,7 +48,7 @@ def spread(
 ) -> Iterator[R]:
     """Results in order. Workers are forked, so only results are pickled, never the model."""
     starts = range(0, len(items), batch)
-    if (workers := min(cores(), len(starts) // 2)) < 2 or _in_worker:
+    if (workers := min(cores(), len(starts) // 2)) < 2 or _is_worker():
         yield from map(work, items)
         return
 

@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import reclass_rs
+
+from sublet.parallel import spread
 
 # What Kapitan passes to reclass-rs when target names are composed.
 _CONFIG = {
@@ -17,6 +20,8 @@ _CONFIG = {
     "compose_node_name": True,
     "allow_none_override": True,
 }
+# Targets cannot refer to each other, so each core resolves this many at a time, in an inventory of its own.
+_GROUP = 64
 _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -47,14 +52,20 @@ def stage(folder: Path, documents: Mapping[str, Any]) -> Path:
 
 def resolve(classes: Mapping[str, Any], targets: Mapping[str, Any]) -> dict[str, Resolved | str]:
     """Each target's parameters, or why they cannot be had."""
-    results: dict[str, Resolved | str] = {}
+    paths = list(targets)
+    groups = [{path: targets[path] for path in paths[n : n + _GROUP]} for n in range(0, len(paths), _GROUP)]
+    return {path: result for each in spread(partial(_resolve_group, classes), groups, batch=1) for path, result in each}
+
+
+def _resolve_group(classes: Mapping[str, Any], targets: Mapping[str, Any]) -> list[tuple[str, Resolved | str]]:
+    results: list[tuple[str, Resolved | str]] = []
     with TemporaryDirectory(prefix="sublet-") as folder:
         inventory = stage(Path(folder), {**classes, **targets})
         reclass = reclass_rs.Reclass.from_config(reclass_rs.Config.from_dict(str(inventory), _CONFIG))
         for path in targets:
             try:
                 node = reclass.nodeinfo(target_name(path))
-                results[path] = Resolved(node.parameters, node.classes)
+                results.append((path, Resolved(node.parameters, node.classes)))
             except ValueError as error:
-                results[path] = str(error).replace(f"{folder}/", "")
+                results.append((path, str(error).replace(f"{folder}/", "")))
     return results

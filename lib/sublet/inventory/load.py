@@ -8,6 +8,7 @@ from typing import Any
 from sublet import catalog
 from sublet.findings import Failure, Finding, Place, Refused, shown, suggest
 from sublet.inventory import gate, reader
+from sublet.inventory.by_tier import resolve_tenants
 from sublet.inventory.classes import Resolved, resolve
 from sublet.inventory.layout import TARGETS, ClusterFiles, Layout, discover
 from sublet.inventory.origins import Origins
@@ -52,7 +53,7 @@ def load(root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None
     tenant_paths = [path for files in wanted.values() for path in files.tenants.values()]
     tenants = _read(fleet, tenant_paths, drafts or {}, trusted=False)
 
-    resolved = _resolve(fleet, classes, platforms | tenants)
+    resolved = _resolve(fleet, classes, platforms, tenants)
     tiers: dict[str, tuple[Any, Tier | None]] = {}
     for name, files in wanted.items():
         _build_cluster(fleet, name, files, resolved, tiers)
@@ -100,10 +101,14 @@ def _read(fleet: Fleet, paths: list[str], drafts: Mapping[str, bytes], trusted: 
     return passed
 
 
-def _resolve(fleet: Fleet, classes: dict[str, Any], targets: dict[str, Any]) -> dict[str, Resolved]:
+def _resolve(
+    fleet: Fleet, classes: dict[str, Any], platforms: dict[str, Any], tenants: dict[str, Any]
+) -> dict[str, Resolved]:
     class_files = fleet.layout.classes
+    simple = resolve_tenants(class_files, classes, tenants)
+    targets = {path: document for path, document in (platforms | tenants).items() if path not in simple}
     resolved = {}
-    for path, result in resolve(classes, targets).items():
+    for path, result in (resolve(classes, targets) | simple).items():
         if isinstance(result, Resolved):
             resolved[path] = result
             fleet.origins.classes[path] = [class_files[c] for c in reversed(result.classes) if c in class_files]

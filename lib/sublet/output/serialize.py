@@ -52,6 +52,12 @@ def _literal(value: bool | int | float | Decimal | None) -> yaml.ScalarEvent:
     return yaml.ScalarEvent(None, None, (True, True), text)
 
 
+@lru_cache(maxsize=1)
+def _embedded(file: Embedded) -> yaml.ScalarEvent:
+    """A vCluster's values are written twice in a row: alone, and inside its release."""
+    return _string.__wrapped__(to_json(file.content) if file.json else to_yaml(file.content))
+
+
 def to_yaml(content: Any, files: Files | None = None) -> str:
     """A mapping is one document, and a list is several."""
     stream = StringIO()
@@ -78,7 +84,7 @@ def to_yaml(content: Any, files: Files | None = None) -> str:
         elif value is None or kind in (bool, int, float, Decimal):
             emit(_literal(value))
         elif kind is Embedded:
-            walk(to_json(value.content) if value.json else to_yaml(value.content))
+            emit(_embedded(value))
         elif kind is Inline and value.path in (files or {}):
             walk((files or {})[value.path])
         elif kind is Inline:

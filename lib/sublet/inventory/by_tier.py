@@ -1,0 +1,58 @@
+"""Resolves a tier once for all its tenants, where that must give what reclass would give each of them.
+
+That is so when the tier's classes hold no reference but the target's name, and the tenant sets no key that they
+have a default for. Everything else is left to reclass, which takes a millisecond a target.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from sublet.inventory.classes import Resolved, resolve, target_name
+
+_OWN_NAME = '"vars": {"target": "${_reclass_:name:full}"}'
+_PROBE = "sublet probe"
+
+
+def resolve_tenants(
+    class_files: Mapping[str, str], classes: Mapping[str, Any], tenants: Mapping[str, Any]
+) -> dict[str, Resolved]:
+    """Those of the gated tenants that need no merging."""
+    names = sorted({each["classes"][0] for each in tenants.values()})
+    # Setting a key under `tenant` shows whether the classes allow that.
+    probes: dict[str, Any] = {
+        f"inventory/targets/probe/tenants/{index}.yml": {"classes": [name], "parameters": {"tenant": {_PROBE: True}}}
+        for index, name in enumerate(names)
+    }
+    tiers = {}
+    for path, result in resolve(classes, probes).items():
+        if isinstance(result, Resolved) and _is_fixed(path, result, class_files, classes):
+            del result.parameters["tenant"][_PROBE]
+            tiers[probes[path]["classes"][0]] = result
+
+    resolved = {}
+    for path, document in tenants.items():
+        tier, own = tiers.get(document["classes"][0]), document["parameters"]["tenant"]
+        if tier and isinstance(own, dict) and own.keys().isdisjoint(defaults := tier.parameters["tenant"]):
+            resolved[path] = Resolved(_named(tier.parameters, path) | {"tenant": defaults | own}, tier.classes)
+    return resolved
+
+
+def _is_fixed(path: str, probe: Resolved, class_files: Mapping[str, str], classes: Mapping[str, Any]) -> bool:
+    if not all(name in class_files for name in probe.classes):
+        return False
+    text = json.dumps([classes[class_files[name]] for name in probe.classes])
+    return (
+        text.count("${") == text.count(_OWN_NAME) == 1
+        and isinstance(probe.parameters.get("kapitan"), dict)
+        and _named(probe.parameters, path) == probe.parameters
+    )
+
+
+def _named(parameters: dict[str, Any], path: str) -> dict[str, Any]:
+    parts = (full := target_name(path)).split(".")
+    name = {"full": full, "parts": parts, "path": "/".join(parts), "short": parts[-1]}
+    return parameters | {
+        "_reclass_": {"environment": "base", "name": name},
+        "kapitan": parameters["kapitan"] | {"vars": {"target": full}},
+    }
