@@ -5,7 +5,7 @@ This feeds libyaml's emitter directly. PyYAML's representer, in between, took mo
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from io import StringIO
@@ -58,46 +58,50 @@ def _embedded(file: Embedded) -> yaml.ScalarEvent:
     return _string.__wrapped__(to_json(file.content) if file.json else to_yaml(file.content))
 
 
+def _walk(emit: Callable[[yaml.Event], None], value: Any, files: Files) -> None:
+    """Not a closure: one that calls itself is a cycle, and with the collector off each file would stay in memory."""
+    kind = type(value)
+    if kind is dict:
+        emit(_MAPPING)
+        for key, child in value.items():
+            emit(_string(key))
+            if type(child) is str:
+                emit(_string(child))
+            else:
+                _walk(emit, child, files)
+        emit(_END_MAPPING)
+    elif kind is list or kind is tuple:
+        emit(_SEQUENCE)
+        for child in value:
+            if type(child) is str:
+                emit(_string(child))
+            else:
+                _walk(emit, child, files)
+        emit(_END_SEQUENCE)
+    elif value is None or kind in (bool, int, float, Decimal):
+        emit(_literal(value))
+    elif kind is str:
+        emit(_string(value))
+    elif kind is Embedded:
+        emit(_embedded(value))
+    elif kind is Inline:
+        if value.path not in files:
+            raise TypeError(f"no component wrote {value.path}")
+        _walk(emit, files[value.path], files)
+    elif isinstance(value, Mapping):
+        _walk(emit, dict(value), files)
+    else:
+        raise TypeError(f"a {kind.__name__} has no place in a manifest")
+
+
 def to_yaml(content: Any, files: Files | None = None) -> str:
     """A mapping is one document, and a list is several."""
     stream = StringIO()
     emit = yaml.CBaseDumper(stream, allow_unicode=True, width=_NO_FOLDING).emit
-
-    def walk(value: Any) -> None:
-        kind = type(value)
-        if kind is str:
-            emit(_string(value))
-        elif kind is dict:
-            emit(_MAPPING)
-            for key, child in value.items():
-                emit(_string(key))
-                if type(child) is str:
-                    emit(_string(child))
-                else:
-                    walk(child)
-            emit(_END_MAPPING)
-        elif kind is list or kind is tuple:
-            emit(_SEQUENCE)
-            for child in value:
-                walk(child)
-            emit(_END_SEQUENCE)
-        elif value is None or kind in (bool, int, float, Decimal):
-            emit(_literal(value))
-        elif kind is Embedded:
-            emit(_embedded(value))
-        elif kind is Inline and value.path in (files or {}):
-            walk((files or {})[value.path])
-        elif kind is Inline:
-            raise TypeError(f"no component wrote {value.path}")
-        elif isinstance(value, Mapping):
-            walk(dict(value))
-        else:
-            raise TypeError(f"a {kind.__name__} has no place in a manifest")
-
     emit(yaml.StreamStartEvent())
     for document in content if isinstance(content, list) else [content]:
         emit(_DOCUMENT)
-        walk(document)
+        _walk(emit, document, files or {})
         emit(_END_DOCUMENT)
     emit(yaml.StreamEndEvent())
     return stream.getvalue()
