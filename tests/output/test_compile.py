@@ -1,9 +1,12 @@
 """What a compile does to `compiled/`."""
 
+import gc
 import shutil
 
 import pytest
 
+from sublet.output.render import render
+from sublet.pipeline import accepted
 from tests.support.repo import EXISTING, OIDC, PROJECT, contents
 
 
@@ -73,3 +76,15 @@ def test_switching_engine_changes_only_the_wiring(repo):
     argocd = output(repo.set("platform", gitops={"engine": "argocd"}).compiled())
     for path, _ in flux.items() ^ argocd.items():
         assert {"gitops", "release", "bootstrap"} & set(path.split("/")) or path == "fleet/platform/README.md"
+
+
+def test_rendering_leaves_nothing_for_the_collector_which_a_run_has_off(mixed):
+    tenants = accepted(mixed.root).clusters["fleet"].tenants.values()
+    gc.disable()
+    try:
+        assert all(render(mixed.root, each) for each in tenants)
+        gc.collect()  # what importing the components left
+        assert all(render(mixed.root, each) for each in tenants)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()

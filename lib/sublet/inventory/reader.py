@@ -175,6 +175,8 @@ def _syntax_finding(path: str, content: bytes, error: Any) -> Finding:
         return Finding("syntax", place, "this line is indented with a tab", "indent with spaces")
     if re.search(rb"^(<{7}|>{7}) ", content, re.MULTILINE):
         return Finding("syntax", place, "this file holds git's conflict markers", "finish the merge")
+    if re.search(rb"^(\xef\xbb\xbf)?```", nearby, re.MULTILINE):
+        return Finding("syntax", place, "this is a Markdown code fence", "remove the lines that start with ```")
     if "\u00a0".encode() in nearby:
         return Finding("syntax", place, "there is a no-break space here", "replace it with an ordinary space")
     context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
