@@ -12,6 +12,7 @@ MISTAKES = [
     ("genomics", "description: Variant calling", "cpu: 4", "unknown-key", "belongs under `quota`"),
     ("genomics", "    description: Variant calling", "    owners: [again]", "duplicate-key", "`owners`"),
     ("genomics", "    quota", "\tquota", "syntax", "tab"),
+    ("genomics", "classes:", "```yaml\nclasses:", "syntax", "code fence"),
     ("genomics", "Variant calling", "Calling: variants", "syntax", "in quotes"),
     ("genomics", "Variant calling", "{{ x }}", "syntax", "in quotes"),
     ("genomics", "Variant calling", "\u201cVariant calling\u201d", "ambiguous", "straight quotes"),
