@@ -1,6 +1,6 @@
 """KAI Scheduler: its values, a shard for each GPU pool, and the tree of queues."""
 
-from sublet.component import Cluster, Document, Files, Tenant, resource
+from sublet.component import REPLACE, Cluster, Document, Files, Tenant, resource
 from sublet.model import names
 from sublet.model.pool import Pool
 
@@ -50,9 +50,5 @@ def topology(pool: Pool) -> list[Document]:
     if not pool.spec.topology:
         return []
     # Its levels are immutable, so a change must replace it.
-    replace = {
-        "kustomize.toolkit.fluxcd.io/force": "enabled",
-        "argocd.argoproj.io/sync-options": "Force=true,Replace=true",
-    }
     spec = {"levels": [{"nodeLabel": label} for label in pool.spec.topology]}
-    return [resource("kai.scheduler/v1alpha1", "Topology", pool.name, annotations=replace, spec=spec)]
+    return [resource("kai.scheduler/v1alpha1", "Topology", pool.name, annotations=REPLACE, spec=spec)]

@@ -3,27 +3,14 @@
 from decimal import Decimal
 
 from sublet.component import Document, Tenant, owned
-from sublet.model import footprint
 from sublet.model.quantity import GI, MI, bytes_text, cpu_text
 
 
 def resource_quota(tenant: Tenant) -> Document:
-    quota, control_plane = tenant.spec.quota, tenant.spec.control_plane
-    pods, storage = tenant.system_pods, quota.storage
-    if tenant.has_vcluster:
-        pods = pods + footprint.surge_pods(control_plane, with_dns=not tenant.private_nodes)
-        storage += footprint.storage(control_plane)
-
     hard = {
-        "pods": "0" if tenant.retired else str(quota.pods + len(pods)),
-        "requests.cpu": cpu_text(quota.cpu + sum(pod.cpu for pod in pods)),
-        "requests.memory": bytes_text(quota.memory + sum(pod.memory for pod in pods)),
-        "requests.storage": bytes_text(storage),
+        key: bytes_text(int(most)) if key.endswith(("memory", "storage")) else cpu_text(most)
+        for key, most in tenant.summed_limits.items()
     }
-    if quota.cpu_limit is not None:
-        hard["limits.cpu"] = cpu_text(quota.cpu_limit + sum(pod.cpu_limit for pod in pods))
-    if quota.memory_limit is not None:
-        hard["limits.memory"] = bytes_text(quota.memory_limit + sum(pod.memory_limit for pod in pods))
     hard |= {key: str(limit) for key, limit in tenant.counted_limits.items()}
     return owned(tenant, "v1", "ResourceQuota", "sublet", tenant.namespace, spec={"hard": hard})
 

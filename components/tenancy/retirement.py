@@ -1,16 +1,12 @@
 """Stops a retired tenant's pods. No object can: a quota evicts nothing, and synced pods outlive their vCluster."""
 
-from sublet.component import Document, Tenant, owned
+from sublet.component import REPLACE, Document, Tenant, owned
 from sublet.model import names
 
 from .rbac import role_and_binding
 
 # A Job's pod cannot be edited, so a change must replace it.
-_REPLACE = {
-    "kustomize.toolkit.fluxcd.io/force": "enabled",
-    "argocd.argoproj.io/sync-options": "Force=true,Replace=true",
-    "argocd.argoproj.io/sync-wave": "1",
-}
+_LAST_AND_REPLACED = REPLACE | {"argocd.argoproj.io/sync-wave": "1"}
 
 
 def stop_workloads(tenant: Tenant) -> list[Document]:
@@ -39,5 +35,5 @@ def stop_workloads(tenant: Tenant) -> list[Document]:
         *role_and_binding(
             tenant, "sublet-retire", rules, [{"kind": "ServiceAccount", "name": name, "namespace": home}]
         ),
-        owned(tenant, "batch/v1", "Job", name, home, annotations=_REPLACE, spec={"template": {"spec": pod}}),
+        owned(tenant, "batch/v1", "Job", name, home, annotations=_LAST_AND_REPLACED, spec={"template": {"spec": pod}}),
     ]

@@ -26,7 +26,7 @@ ERRORS = {
     "fraction": "A grant has a fraction where only whole units exist.",
     "egress": "An `egress` entry opens the metadata service, the cluster or a closed internet.",
     "public-ports": "A tenant opens ports that its tier gives no way to reach.",
-    "network": "A cluster's address ranges are missing or overlap.",
+    "network": "A cluster's address ranges are missing, overlap, or open the metadata service.",
     "name-length": "A name derived from yours is too long for Kubernetes.",
     "name-collision": "Two derived names are the same.",
     "oversold": "Guarantees exceed a pool's always-on nodes.",
@@ -43,6 +43,7 @@ ERRORS = {
     "kapsule": "A cluster is outside what Kapsule offers.",
     "no-system-pool": "No shared pool is always on to run the platform's own pods.",
     "topology": "A topology is declared where it cannot apply.",
+    "override": "Chart values set something that must be set through `control_plane`.",
     "component": "A component is missing, failed, or wrote where it may not.",
     "kapitan": "A Kapitan input failed.",
     "outdated": "A file in `compiled/` is missing, edited or orphaned.",
@@ -60,5 +61,6 @@ WARNINGS = {
     "mig-borrowing": "Borrowing one MIG profile can block another tenant's guarantee.",
     "mig-uncounted": "KAI does not count a `+me` profile against a queue.",
     "kubernetes-support": "The Kubernetes version is outside a vendor's support.",
+    "gitops-path": "`gitops.path` is not the platform's folder in its git repository.",
     "unchecked": "A schema was not available, so some objects were not checked.",
 }

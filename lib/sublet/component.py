@@ -19,6 +19,7 @@ from sublet.model.tenant import Tenant
 
 __all__ = [
     "KEEP",
+    "REPLACE",
     "Cluster",
     "Document",
     "Embedded",
@@ -56,6 +57,12 @@ KEEP = {
     "argocd.argoproj.io/compare-options": "IgnoreExtraneous",
 }
 """Annotations under which neither engine deletes an object that has left git."""
+
+REPLACE = {
+    "kustomize.toolkit.fluxcd.io/force": "enabled",
+    "argocd.argoproj.io/sync-options": "Force=true,Replace=true",
+}
+"""Annotations under which both engines recreate an object that cannot be edited."""
 
 
 def resource(

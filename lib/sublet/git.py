@@ -23,6 +23,12 @@ def _commit(root: Path, ref: str) -> str | None:
     return found.decode().strip() if found else None
 
 
+def folder_in_repository(root: Path) -> str | None:
+    """None outside a repository. Unlike `prefix`, it works where git is not installed."""
+    top = next((each for each in (root, *root.parents) if (each / ".git").exists()), None)
+    return "/".join(root.relative_to(top).parts) if top else None
+
+
 def prefix(folder: Path) -> str:
     """Where a folder lies in its repository: empty at the top or outside one, otherwise ending in a slash."""
     return (_git(folder, "rev-parse", "--show-prefix") or b"").decode().strip()

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
 
-from sublet import checks
+from sublet import checks, git
+from sublet.checks import wiring
 from sublet.findings import Refused, errors
 from sublet.inventory.load import Fleet, load
 from sublet.output.render import component_findings
@@ -14,8 +15,9 @@ def examine(
     root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None = None, changed: Collection[str] = ()
 ) -> Fleet:
     fleet = load(root, only, drafts)
+    folder = git.folder_in_repository(root)
     for cluster in fleet.clusters.values():
-        fleet.findings += checks.run(cluster, date.today(), drafts or changed)
+        fleet.findings += [*checks.run(cluster, date.today(), drafts or changed), *wiring.check_path(cluster, folder)]
     sound: set[tuple[str, ...]] = set()
     for target in fleet.targets:
         fleet.findings += component_findings(root, target, sound)

@@ -17,6 +17,7 @@ def pool(name, **settings):
     return {"platform": {"pools": {name: settings}}}
 
 
+ETCD = {"controlPlane": {"backingStore": {"etcd": {"deploy": {"enabled": True}}}}}
 # Settings by file; then the code, and words of the message or the fix.
 CASES = {
     "pool oversold": (
@@ -58,6 +59,34 @@ CASES = {
         {"platform": {"departments": {"science": {"gpu": {"whole": {"limit": 4}}}}}},
         "unreachable-limit",
         ["department science's 4"],
+    ),
+    "limit above the department's other profiles": (
+        {
+            "platform": {"departments": {"science": {"gpu": {"mig/3g.40gb": {"guaranteed": 1}}}}},
+            "genomics": {"gpu": {"mig/3g.40gb": {"guaranteed": 1}, "mig/1g.10gb": {"limit": 4}}},
+        },
+        "unreachable-limit",
+        ["lower it to 3"],
+    ),
+    "a control plane round the ceiling": (
+        {"tier.standard": {"ceilings": {"storage": "500Gi"}}, "genomics": {"control_plane": {"storage": "10Ti"}}},
+        "ceiling",
+        ["10Ti", "500Gi"],
+    ),
+    "a backing store through values": (
+        {"tier.standard": {"vcluster": {"values": ETCD}}},
+        "override",
+        ["control_plane.backing_store"],
+    ),
+    "the same for the cluster": ({"platform": {"charts": {"vcluster": {"values": ETCD}}}}, "override", ["etcd"]),
+    "ssh without a key": ({"platform": {"gitops": {"url": "ssh://git@example.com/a.git"}}}, "missing-key", ["secret"]),
+    "dns at the metadata service": ({"platform": {"network": {"dns": "169.254.169.254"}}}, "network", ["metadata"]),
+    "no room for the DNS Service": ({"platform": {"network": {"services": "10.32.0.0/29"}}}, "kapsule", ["16"]),
+    "no room for the nodes": ({"platform": {"network": {"nodes": "172.16.0.0/29"}}}, "kapsule", ["8 addresses"]),
+    "no ports left": (
+        {"serving": {"network": {"allow_from": [{"tenant": "genomics", "ports": []}]}}},
+        "bad-value",
+        ["empty"],
     ),
     "quota too small": ({"customer": {"quota": {"cpu": 1}}}, "quota-starves-gpus", ["raise it to 4"]),
     "cpu ceiling": ({"tier.standard": {"ceilings": {"cpu": 16}}}, "ceiling", ["genomics", "16"]),
@@ -187,3 +216,16 @@ def test_the_date_only_ever_adds_a_warning(mixed):
     cluster = accepted(mixed.root).clusters["fleet"]
     assert not list(versions.check(cluster, date(2026, 12, 1)))
     assert [each.severity for each in versions.check(cluster, date(2040, 1, 1))] == ["warning"]
+
+
+def test_a_clash_with_a_tiers_default_is_placed_in_the_tenants_file(repo):
+    repo.replace("tier.namespace", "parameters:", "parameters:\n  tenant: {quota: {cpu_limit: 10}}")
+    (found,) = repo.findings()
+    assert (found["path"].endswith("serving.yml"), found["line"]) == (True, 7)
+
+
+def test_gitops_path_must_be_where_git_has_the_platform(repo):
+    assert not repo.findings("gitops-path")
+    (repo.root.parent / ".git").mkdir()
+    assert "path: platform" in repo.findings("gitops-path")[0]["fix"]
+    assert not repo.set("platform", gitops={"path": "platform"}).findings("gitops-path")

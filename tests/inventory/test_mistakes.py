@@ -32,7 +32,7 @@ MISTAKES = [
     ("genomics", "96Gi", "512m", "bad-value", "512Mi"),
     ("genomics", "cpu: 24", 'cpu: "2,5"', "bad-value", "comma"),
     ("genomics", "cpu: 24", "cpu: -1", "bad-value", "zero or more"),
-    ("genomics", "cpu_limit: 48", "cpu_limit: 4", "bad-value", "raise it to 24"),
+    ("genomics", "cpu_limit: 48", "cpu_limit: 4", "bad-value", "cpu_limit: 24"),
     ("genomics", "limit: 6", "limit: 1", "bad-value", "raise the limit to 2"),
     ("genomics", "{guaranteed: 2, limit: 6}", "2", "bad-value", "{guaranteed: 1"),
     ("genomics", "whole:", "whol:", "unknown-pool", "did you mean `whole`"),

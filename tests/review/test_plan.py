@@ -50,9 +50,10 @@ DESTRUCTIVE = [
     ("replace-cluster", platform(scaleway={"zone": "pl-waw-2"}), "region"),
     ("replace-pools", platform(scaleway={"private_nodes": True}), "private nodes"),
     ("move-state", platform(scaleway={"state_bucket": "state"}), "migrate-state"),
-    ("leave-terraform", platform(**EXISTING), "still pay"),
+    ("leave-terraform", platform(**EXISTING, gpu_operator={"managed": False}), "still pay"),
     ("kubernetes-version", platform(kubernetes="1.35"), "1.36 to 1.35"),
     ("move-gitops", platform(gitops={"engine": "argocd"}), "two engines"),
+    ("policy-engine", platform(policy_engine="kyverno"), "unguarded"),
     (
         "remove-cluster",
         lambda repo: repo.file("platform").parent.rename(repo.root / "inventory/targets/other"),
@@ -71,6 +72,32 @@ def test_a_destructive_change_fails_until_it_is_allowed(repo, kind, change, word
     assert words in " ".join(found[key] for key in ("change", "lost", "safe_way"))
     assert f"--allow {found['id']}" in repo("plan", "--base", "HEAD").out
     assert repo.plan("--allow", found["id"]).code == 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "before", "after"),
+    [
+        ("move-gpu-operator", {}, {"gpu_operator": {"namespace": "nvidia"}}),
+        ("move-gpu-operator", {"gpu_operator": {"managed": False}}, {"gpu_operator": {"managed": True}}),
+        ("policy-engine", {"policy_engine": "kyverno"}, {"policy_engine": "native"}),
+        ("policy-engine", {"policy_engine": "kyverno"}, {"policy_engine_installed": True}),
+        ("kubernetes-version", {"kubernetes": "1.34"}, {"kubernetes": "1.36"}),
+        ("move-gitops", {"gitops": {"namespace": "gitops"}}, {"gitops": {"engine": "argocd"}}),
+    ],
+)
+def test_a_destructive_change_to_an_existing_cluster(repo, kind, before, after):
+    plan = repo.set("platform", **EXISTING, **before).commit().set("platform", **after).plan().json
+    assert [each["id"].partition("/")[0] for each in plan["destructive"]] == [kind]
+
+
+def test_it_shows_a_dedicated_pool_and_a_new_tenants_control_plane(repo):
+    repo.set("platform", pools={"sliced": {"dedicated_to": "playground"}, "system": {"dedicated_to": "genomics"}})
+    (change,) = repo.add("big", control_plane={"storage": "10Ti"}).plan().json["clusters"]
+    tenants = {each["name"]: each for each in change["tenants"]}
+    assert tenants["playground"]["details"] == [{"key": "dedicated pools", "before": None, "after": "sliced"}]
+    assert tenants["playground"]["cost"] == pytest.approx(1149.75 * 3 / 8, abs=0.02)
+    assert {"key": "control_plane.storage", "before": None, "after": "10Ti"} in tenants["big"]["details"]
+    assert "whole" in change["attention"][-1]
 
 
 @pytest.mark.parametrize(

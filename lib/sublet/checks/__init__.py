@@ -13,6 +13,7 @@ from sublet.checks import (
     references,
     tiers,
     versions,
+    wiring,
 )
 from sublet.findings import Finding
 from sublet.model.cluster import Cluster
@@ -26,6 +27,7 @@ def run(cluster: Cluster, today: date, changed: Collection[str] = ()) -> list[Fi
         *versions.check(cluster, today),
         *network.check(cluster),
         *tiers.check(cluster),
+        *wiring.check(cluster),
     ]
     layouts = list(mig.check_layouts(cluster))
     # A pool whose layout is wrong has no meaningful capacity; what follows from that is noise.

@@ -8,7 +8,7 @@ from sublet.findings import Finding, Place, listing
 from sublet.model.cluster import Cluster
 from sublet.model.ledger import Account, ledger, mig_proposal
 from sublet.model.mig_plan import add_nodes
-from sublet.model.pool import Grant
+from sublet.model.pool import Grant, Offer
 from sublet.model.quantity import GI, bytes_text, cpu_text, plain
 from sublet.model.tenant import Tenant
 
@@ -104,6 +104,16 @@ def _limits(cluster: Cluster, account: Account) -> Iterator[Finding]:
             elif cap and grant.limit > max(cap.limit, grant.guaranteed):
                 bound, fix = f"department {department}'s {plain(cap.limit)}", "raise the department's"
                 yield unreachable(cluster.tenants[name].place, name, grant, cap.limit, bound, fix)
+            elif department and not cap and grant.limit > (most := _room(cluster, department, offer)):
+                bound = f"the {plain(most)} that department {department}'s limits on other profiles leave room for"
+                yield unreachable(cluster.tenants[name].place, name, grant, most, bound, f"grant {department} some")
+
+
+def _room(cluster: Cluster, department: str, offer: Offer) -> Decimal:
+    """A department's queue has one limit for all the profiles of a pool."""
+    grants = (each for each in cluster.departments.get(department, {}).values() if each.pool is offer.pool)
+    units = sum((each.limit * each.offer.kai_cost for each in grants), Decimal(0))
+    return units // offer.kai_cost if offer.kai_cost else Decimal(offer.maximum)
 
 
 def _quota_feeds_gpus(tenant: Tenant) -> Iterator[Finding]:

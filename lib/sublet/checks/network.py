@@ -14,6 +14,7 @@ _WIDEST_PUBLIC_PREFIX = {4: 24, 6: 64}
 
 def check(cluster: Cluster) -> Iterator[Finding]:
     yield from _ranges(cluster)
+    yield from _exceptions(cluster)
     for tenant in cluster.live_tenants:
         for index, entry in enumerate(tenant.spec.network.egress):
             if problem := _egress_problem(tenant, entry.cidr):
@@ -49,6 +50,27 @@ def _ranges(cluster: Cluster) -> Iterator[Finding]:
         for key in ("pods", "services", "nodes"):
             if [each.version for each in getattr(network, key)] != [4]:
                 yield Finding("kapsule", place.at(key), f"Kapsule takes one IPv4 range for {key}", "keep one")
+        nodes = sum(pool.max_nodes for pool in cluster.pools.values())
+        # The DNS Service takes the tenth address, and each node needs one of its own and one for a pod.
+        for key, least in (("services", 16), ("nodes", nodes + 3), ("pods", nodes + 3)):
+            for each in getattr(network, key):
+                if each.num_addresses < least:
+                    message = f"{each} has {each.num_addresses} addresses, and {key} need at least {least}"
+                    yield Finding("kapsule", place.at(key), message, f"widen it, or remove `{key}` for the default")
+
+
+def _exceptions(cluster: Cluster) -> Iterator[Finding]:
+    """The platform's own openings in the network policies."""
+    network, access = cluster.network, cluster.spec.access
+    opened = {f"network.{key}": getattr(network, key) for key in ("dns", "api", "nodes")}
+    if access:
+        opened["access.oidc.addresses"] = access.oidc.addresses
+    for key, ranges in opened.items():
+        for each in ranges:
+            if any(overlap(each, closed) for closed in METADATA):
+                message = f"{each} holds the cloud's metadata service, which this would open to tenants"
+                place = cluster.place.at(*key.split("."))
+                yield Finding("network", place, message, "list only the addresses that are needed")
 
 
 def _egress_problem(tenant: Tenant, cidr: IpRange) -> tuple[str, str] | None:

@@ -7,6 +7,7 @@ from sublet.findings import Finding, Place, listing
 from sublet.model.cluster import Cluster
 from sublet.model.quantity import bytes_text, cpu_text
 from sublet.model.tenant import Tenant
+from sublet.model.tenant_spec import ControlPlane
 
 
 def check(cluster: Cluster) -> Iterator[Finding]:
@@ -71,6 +72,12 @@ def _ceilings(tenant: Tenant) -> Iterator[Finding]:
     for key in ("memory", "storage"):
         if (most := getattr(ceilings, key)) is not None and getattr(quota, key) > most:
             yield over(("quota", key), f"{bytes_text(getattr(quota, key))} of {key}", bytes_text(most))
+    # The control plane comes on top of the quota, so it must not be a way round the ceiling.
+    for key, name in (("cpu_limit", "cpu"), ("memory_limit", "memory"), ("storage", "storage")):
+        most, asked = getattr(ceilings, name), getattr(tenant.spec.control_plane, key)
+        if tenant.has_vcluster and most is not None and asked > max(most, ControlPlane.model_fields[key].default):
+            text = cpu_text if name == "cpu" else bytes_text
+            yield over(("control_plane", key), f"a control plane {key} of {text(asked)}", text(most))
     for key in ("guaranteed", "limit"):
         if (most := getattr(ceilings, f"gpu_{key}")) is not None:
             gpus = sum(Fraction(getattr(grant, key)) * grant.offer.gpu_share for grant in tenant.grants.values())

@@ -11,7 +11,6 @@ from sublet.model.fields import DNS_LABEL
 from sublet.model.names import MAX_CLUSTER_NAME, MAX_TENANT_NAME
 
 TARGETS = "inventory/targets"
-CLASSES = "inventory/classes"
 _EXTENSIONS = (".yml", ".yaml")
 _CLUTTER = re.compile(r"(\.#|\._|#).*|.*(~|\.(bak|orig|rej|sw[a-p]|tmp|md))|README(\.txt)?|\.git.*|\.DS_Store")
 _WHERE = f"a tenant goes in {TARGETS}/<cluster>/tenants/<name>.yml, a cluster in {TARGETS}/<cluster>/platform.yml"

@@ -152,7 +152,8 @@ def _build_cluster(
         if tier_name not in tiers or tiers[tier_name][0] != written:
             tiers[tier_name] = written, validate(Tier, written, place.at("tier"), fleet.findings)
         tier = tiers[tier_name][1]
-        own = validate(TenantSpec, parameters.get("tenant"), place.at("tenant"), fleet.findings)
+        in_file = fleet.documents[path]["parameters"]["tenant"]
+        own = validate(TenantSpec, parameters.get("tenant"), place.at("tenant"), fleet.findings, in_file)
         if cluster and tier and own:
             cluster.tenants[tenant] = Tenant(tenant, path, own, tier_name, tier, parameters, cluster)
 

@@ -25,12 +25,13 @@ _BY_TYPE = {
 }
 
 
-def validate(model: type[S], data: Any, place: Place, findings: list[Finding]) -> S | None:
+def validate(model: type[S], data: Any, place: Place, findings: list[Finding], own: Any = None) -> S | None:
+    """`own` is the part of `data` that the target's file sets itself."""
     try:
         return model.model_validate({} if data is None else data)
     except ValidationError as error:
         details = error.errors(include_url=False)
-    findings += [_finding(model, place, each) for each in details if not _follows_from_another(each, details)]
+    findings += [_finding(model, place, each, own) for each in details if not _follows_from_another(each, details)]
     return None
 
 
@@ -73,7 +74,7 @@ def _unknown_key_fix(section: type[Section], parent: type[Section], key: str) ->
     return suggest(key, section.model_fields)
 
 
-def _finding(model: type[Section], place: Place, error: ErrorDetails) -> Finding:
+def _finding(model: type[Section], place: Place, error: ErrorDetails, own: Any) -> Finding:
     keys = tuple(key for key in error["loc"] if key != "[key]")
     at, name = place.at(*keys), ".".join(map(str, (place.keys[-1], *keys)))
     name = name if name.isprintable() and len(name) < 120 else shown(name)
@@ -86,7 +87,11 @@ def _finding(model: type[Section], place: Place, error: ErrorDetails) -> Finding
         about = _section_at(model, keys[:-1]).model_fields[str(keys[-1])].description
         return Finding("missing-key", at, f"{name} is required", f"add `{keys[-1]}`. {about}")
     if isinstance(mistake := context.get("error"), Mistake):
-        at = at.at(mistake.key) if mistake.key else at
+        for step in keys:
+            own = own.get(step) if isinstance(own, dict) else None
+        # Where the file's value clashes with a class's default, the file is the one to change.
+        if mistake.key and not (isinstance(own, dict) and mistake.key not in own):
+            at = at.at(mistake.key)
         return Finding("bad-value", at, f"{name}: {mistake.message}", mistake.fix)
     if kind == "literal_error":
         fix = suggest(str(error["input"]), context["expected"].split("'")[1::2])

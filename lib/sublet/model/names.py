@@ -21,6 +21,7 @@ FRACTION = "gpu-fraction"
 SCHEDULER = "kai-scheduler"
 KAI_NAMESPACE = "kai-scheduler"
 SYSTEM_NAMESPACE = "sublet-system"
+TENANT_PREFIXES = ("vcluster-", "tenant-")  # of namespaces
 
 # Helm allows 53, but a StatefulSet `<name>-etcd` must leave room for a revision hash in a label.
 MAX_TENANT_NAME = 47

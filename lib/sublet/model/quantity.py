@@ -64,6 +64,13 @@ def parse_bytes(value: object) -> int:
     return size
 
 
+def amount(value: object) -> Decimal | None:
+    """A quantity of any resource as a manifest has it, or None for a form that Sublet does not write."""
+    match = _QUANTITY.fullmatch(str(value))
+    scale = match and (Decimal("0.001") if match[2] == "m" else _UNITS.get(match[2]))
+    return Decimal(match[1]) * scale if match and scale else None
+
+
 def plain(number: Decimal | int) -> str:
     """Without exponent or trailing zeros."""
     return f"{Decimal(number).normalize():f}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -135,6 +136,26 @@ class Tenant:
             "pod-security.kubernetes.io/enforce": self.tier.pod_security,
             "pod-security.kubernetes.io/warn": self.tier.pod_security,
         }
+
+    @property
+    def summed_limits(self) -> dict[str, Decimal]:
+        """By quota key, in pods, cores and bytes: its allowance, plus what its control plane takes."""
+        quota, control_plane = self.spec.quota, self.spec.control_plane
+        pods, storage = self.system_pods, quota.storage
+        if self.has_vcluster:
+            pods = pods + footprint.surge_pods(control_plane, with_dns=not self.private_nodes)
+            storage += footprint.storage(control_plane)
+        limits: dict[str, Decimal | int] = {
+            "pods": 0 if self.retired else quota.pods + len(pods),
+            "requests.cpu": quota.cpu + sum(pod.cpu for pod in pods),
+            "requests.memory": quota.memory + sum(pod.memory for pod in pods),
+            "requests.storage": storage,
+        }
+        if quota.cpu_limit is not None:
+            limits["limits.cpu"] = quota.cpu_limit + sum(pod.cpu_limit for pod in pods)
+        if quota.memory_limit is not None:
+            limits["limits.memory"] = quota.memory_limit + sum(pod.memory_limit for pod in pods)
+        return {key: Decimal(most) for key, most in limits.items()}
 
     @property
     def counted_limits(self) -> dict[str, int]:

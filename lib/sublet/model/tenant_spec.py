@@ -9,6 +9,9 @@ from sublet.model.base import Mistake, Section
 from sublet.model.fields import DISTINCT, POSITIVE, Cidr, Group, Host, Name, Ports, Text, between
 from sublet.model.quantity import GI, MI, Bytes, Count, Cpu, Units, bytes_text, cpu_text
 
+# An empty list would mean every port, so that removing the last one would open them all.
+SomePorts = Annotated[Ports, Field(min_length=1)]
+
 
 class GrantSpec(Section):
     guaranteed: Units = Decimal(0)
@@ -50,10 +53,13 @@ class Quota(Section):
     @model_validator(mode="after")
     def _limits_cover_requests(self) -> Self:
         if self.cpu_limit is not None and self.cpu_limit < self.cpu:
-            raise Mistake("cpu_limit is under cpu", f"raise it to {cpu_text(self.cpu)}", "cpu_limit")
+            cpu, limit = cpu_text(self.cpu), cpu_text(self.cpu_limit)
+            fix = f"set `cpu_limit: {cpu}`, or lower cpu"
+            raise Mistake(f"the cpu_limit of {limit} is under the cpu of {cpu}", fix, "cpu_limit")
         if self.memory_limit is not None and self.memory_limit < self.memory:
-            fix = f"raise it to {bytes_text(self.memory)}"
-            raise Mistake("memory_limit is under memory", fix, "memory_limit")
+            memory, limit = bytes_text(self.memory), bytes_text(self.memory_limit)
+            fix = f"set `memory_limit: {memory}`, or lower memory"
+            raise Mistake(f"the memory_limit of {limit} is under the memory of {memory}", fix, "memory_limit")
         return self
 
 
@@ -94,7 +100,7 @@ def _on(protocol: str, ports: tuple[int, ...]) -> str:
 class Egress(Section):
     cidr: Cidr
     """Addresses outside the cluster that the team's pods may reach."""
-    ports: Ports = ()
+    ports: SomePorts = ()
     """Every port if absent."""
     protocol: Literal["TCP", "UDP"] = "TCP"
     """The protocol of `ports`."""
@@ -106,7 +112,7 @@ class Egress(Section):
 class AllowFrom(Section):
     tenant: Name
     """Another tenant of this cluster, whose pods may reach this one's."""
-    ports: Ports = ()
+    ports: SomePorts = ()
     """TCP ports of the pods, not of their Services. Every port if absent."""
 
     def __str__(self) -> str:

@@ -23,11 +23,11 @@ Registry = Annotated[
 
 class Ceilings(Section):
     cpu: Cpu | None = None
-    """The most `quota.cpu`."""
+    """The most `quota.cpu`, and the most that `control_plane.cpu_limit` can be raised to."""
     memory: Bytes | None = None
-    """The most `quota.memory`."""
+    """The most `quota.memory`, and the most that `control_plane.memory_limit` can be raised to."""
     storage: Bytes | None = None
-    """The most `quota.storage`."""
+    """The most `quota.storage`, and the most that `control_plane.storage` can be raised to."""
     gpu_guaranteed: Units | None = None
     """The most guaranteed over all pools, in physical GPUs."""
     gpu_limit: Units | None = None

@@ -78,14 +78,19 @@ def _grant_text(grant: Grant) -> str:
     return f"{grant.offer.amount(grant.guaranteed)} guaranteed, up to {plain(grant.limit)}{weight}"
 
 
+def _dedicated(tenant: Tenant) -> list[str]:
+    return [pool.name for pool in tenant.cluster.dedicated_pools.get(tenant.name, ())]
+
+
 def _tenant_settings(tenant: Tenant) -> dict[settings.Keys, Any]:
     flat = {keys: value for keys, value in settings.of_tenant(tenant).items() if keys[:2] != ("tenant", "gpu")}
     grants: dict[settings.Keys, str] = {("gpu", key): _grant_text(grant) for key, grant in tenant.grants.items()}
-    return {("tier",): tenant.tier_name, **grants, **flat}
+    return {("tier",): tenant.tier_name, **grants, ("dedicated pools",): _dedicated(tenant), **flat}
 
 
 def _summary(tenant: Tenant) -> dict[str, str]:
     spec, quota = tenant.spec, tenant.spec.quota
+    control_plane = spec.control_plane.model_dump(exclude_defaults=True) if tenant.has_vcluster else {}
     facts = {
         "tier": tenant.tier_name,
         "state": "" if tenant.active else spec.state,
@@ -93,6 +98,8 @@ def _summary(tenant: Tenant) -> dict[str, str]:
         "department": spec.department or "",
         **{f"gpu.{key}": _grant_text(grant) for key, grant in tenant.grants.items()},
         "quota": f"{cpu_text(quota.cpu)} CPU, {bytes_text(quota.memory)}, {bytes_text(quota.storage)} of volumes",
+        "dedicated pools": ", ".join(_dedicated(tenant)),
+        **{f"control_plane.{key}": str(value) for key, value in control_plane.items()},
         **{f"network.{key}": ", ".join(map(str, entries)) for key, entries in spec.network},
     }
     return {key: value for key, value in facts.items() if value}
@@ -100,7 +107,7 @@ def _summary(tenant: Tenant) -> dict[str, str]:
 
 def _tenant_details(old: Tenant | None, new: Tenant | None) -> list[Detail]:
     if old and new:
-        if old.parameters == new.parameters and old.tier_name == new.tier_name:
+        if (old.parameters, old.tier_name, _dedicated(old)) == (new.parameters, new.tier_name, _dedicated(new)):
             return []
         return list(_details(_tenant_settings(old), _tenant_settings(new)))
     before, after = _summary(old) if old else {}, _summary(new) if new else {}
@@ -167,10 +174,15 @@ def _attention(old: Tenant, new: Tenant) -> Iterator[str]:
     kept = {grant.pool.name for grant in new.written_grants.values()}
     for pool in old.pools:
         if pool.name not in kept:
+            pods = "" if new.retired else "Its running pods there go on. "
             yield (
-                f"{new.name} loses {pool.name}, but its running pods there go on and its queue is never pruned: "
-                f"delete those pods, then run `kubectl delete queues.scheduling.run.ai {old.queue(pool)}`"
+                f"{new.name} loses {pool.name}. {pods}Its queue is never pruned: once the pods are gone, "
+                f"run `kubectl delete queues.scheduling.run.ai {old.queue(pool)}`"
             )
+
+
+def _is_tainted(cluster: Cluster, pool: str) -> bool:
+    return pool in cluster.pools and bool(cluster.pools[pool].taint)
 
 
 def compare(name: str, old: Cluster | None, new: Cluster | None, unread: set[str]) -> ClusterChange | None:
@@ -192,6 +204,8 @@ def compare(name: str, old: Cluster | None, new: Cluster | None, unread: set[str
         return None
     if old and new and old.spec.gitops != new.spec.gitops:
         result.attention.append("`gitops` changes: after merging, start the engine again as the platform's README says")
+    if old and new and (opened := [p.name for p in new.system_pools if p.model and _is_tainted(old, p.name)]):
+        result.attention.append(f"{listing(opened)} will have no taint, so control planes and CPU pods can run there")
 
     books = [ledger(cluster) if cluster else {} for cluster in (old, new)]
     for key in books[0] | books[1]:

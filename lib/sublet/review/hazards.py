@@ -163,10 +163,33 @@ def _cloud(old: Cluster, new: Cluster) -> Iterator[Hazard]:
         yield hazard(
             "move-state", name, f"{name} changes {change}", lost, "run `tofu init -migrate-state` in both roots"
         )
+
+
+def _platform(old: Cluster, new: Cluster) -> Iterator[Hazard]:
+    name = new.name
     if not _is_one_step(old.spec.kubernetes, new.spec.kubernetes):
         change = f"Kubernetes goes from {old.spec.kubernetes} to {new.spec.kubernetes}"
-        lost = "Kapsule upgrades one minor version at a time, and never goes back"
+        lost = "the host, and each vCluster that follows it, upgrade one minor version at a time and never go back"
         yield hazard("kubernetes-version", name, change, lost, "merge and apply each minor version in turn")
+    if change := _differences(
+        engine=(old.spec.gitops.engine, new.spec.gitops.engine), namespace=(old.gitops_namespace, new.gitops_namespace)
+    ):
+        lost = "two engines, or two sets of releases, would own the same objects"
+        safe_way = "stop the old engine's controllers before merging, and delete none of its objects while they run"
+        yield hazard("move-gitops", name, f"{name}'s GitOps changes {change}", lost, safe_way)
+    homes = [each.gpu_operator.namespace if each.installs_gpu_operator else None for each in (old, new)]
+    if homes[1] and homes[0] != homes[1]:
+        change = f"{name}'s GPU Operator is installed anew, in {homes[1]}"
+        lost = "the running one is uninstalled or fights with it, which reloads the drivers and ends all GPU work"
+        safe_way = "drain the GPU nodes and remove the running operator first"
+        yield hazard("move-gpu-operator", name, change, lost, safe_way)
+    if change := _differences(
+        engine=(old.spec.policy_engine, new.spec.policy_engine),
+        installed_by_sublet=(bool(old.policy_release), bool(new.policy_release)),
+    ):
+        lost = "the old rules or their engine go before the new ones enforce, and until then tenants are unguarded"
+        safe_way = "before merging, have the new engine running and apply this branch's policies by hand"
+        yield hazard("policy-engine", name, f"{name}'s admission changes {change}", lost, safe_way)
 
 
 def removed_cluster(name: str) -> Hazard:
@@ -187,7 +210,4 @@ def of_cluster(old: Cluster, new: Cluster) -> Iterator[Hazard]:
     for name, pool in old.pools.items():
         yield from _pool(old, pool, new.pools.get(name), bool(old.spec.scaleway and new.spec.scaleway))
     yield from _cloud(old, new)
-    if change := _differences(namespace=(old.gitops_namespace, new.gitops_namespace)):
-        lost = "two engines, or two sets of releases, would own the same objects"
-        safe_way = "stop the old engine's controllers before merging, and delete none of its objects while they run"
-        yield hazard("move-gitops", new.name, f"{new.name}'s GitOps engine changes {change}", lost, safe_way)
+    yield from _platform(old, new)

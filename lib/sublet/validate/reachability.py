@@ -174,7 +174,7 @@ def prove_cluster_wide(cluster: Cluster, objects: list[Manifest]) -> Iterator[Fi
         for spec in _specs(policy) if policy.kind == "CiliumClusterwideNetworkPolicy" else ():
             labels = (spec.get("endpointSelector") or {}).get("matchLabels") or {}
             home = labels.get(_CILIUM_POD) or labels.get(f"k8s:{_CILIUM_POD}") or "tenant-"
-            on_tenants = "nodeSelector" not in spec and home.startswith(("vcluster-", "tenant-"))
+            on_tenants = "nodeSelector" not in spec and home.startswith(names.TENANT_PREFIXES)
             if on_tenants and (spec.get("ingress") or spec.get("egress")):
                 yield policy.breaks(
                     f"this allows traffic for the tenants of {cluster.name}; select one other namespace", "spec"

@@ -6,6 +6,7 @@ from decimal import Decimal
 from sublet.findings import Finding
 from sublet.model import names
 from sublet.model.cluster import Cluster
+from sublet.model.quantity import amount, plain
 from sublet.model.tenant import Tenant
 from sublet.validate.manifests import Manifest, Output
 
@@ -23,7 +24,7 @@ def prove_confined(tenant: Tenant, output: Output) -> Iterator[Finding]:
         if each.namespace is None:
             own = each.kind == "Queue" or (each.kind, each.name) == ("Namespace", tenant.namespace)
         else:
-            own = each.namespace == tenant.namespace or not each.namespace.startswith(("vcluster-", "tenant-"))
+            own = each.namespace == tenant.namespace or not each.namespace.startswith(names.TENANT_PREFIXES)
             own &= each.kind != "RoleBinding" or each.namespace == tenant.namespace
         if not own:
             yield each.breaks(f"{tenant.name}'s files reach outside its namespace with the {each.kind} {each.name}")
@@ -70,12 +71,9 @@ def _quota(tenant: Tenant, output: Output) -> Iterator[Finding]:
         for each in output.of_kind("ResourceQuota")
         if each.namespace == tenant.namespace and not (each.get("spec", "scopes") or each.get("spec", "scopeSelector"))
     ]
-    for key, most in tenant.counted_limits.items():
-        if not any(str(hard.get(key)).isdigit() and int(hard[key]) <= most for hard in quotas):
-            yield output.lacks(f"no ResourceQuota holds {tenant.name} to {most} of {key}")
-    for key in ("requests.cpu", "requests.memory", "requests.storage"):
-        if not any(key in hard for hard in quotas):
-            yield output.lacks(f"no ResourceQuota bounds {tenant.name}'s {key}")
+    for key, most in (tenant.summed_limits | tenant.counted_limits).items():
+        if not any((limit := amount(hard.get(key))) is not None and limit <= most for hard in quotas):
+            yield output.lacks(f"no ResourceQuota holds {tenant.name} to {plain(most)} of {key}")
 
 
 def _queues(tenant: Tenant, output: Output, parents: Mapping[str, Manifest]) -> Iterator[Finding]:
@@ -104,7 +102,7 @@ def _bindings(tenant: Tenant, output: Output) -> Iterator[Finding]:
     for binding in output.of_kind("RoleBinding"):
         for subject in binding.get("subjects") or ():
             name, home = subject["name"], subject.get("namespace") or tenant.namespace
-            if subject["kind"] == "ServiceAccount" and not home.startswith(("vcluster-", "tenant-")):
+            if subject["kind"] == "ServiceAccount" and not home.startswith(names.TENANT_PREFIXES):
                 continue
             if subject["kind"] == "ServiceAccount":
                 ours, foreign = home == tenant.namespace, home != tenant.namespace

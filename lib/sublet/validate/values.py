@@ -21,6 +21,11 @@ _FORBIDDEN = {
     "sync.toHost.networkPolicies.enabled": "a tenant's own NetworkPolicies would add to the host's",
     "policies.networkPolicy.enabled": "the chart's NetworkPolicies would add to the host's, and open the API to all",
     **{f"sync.toHost.{kind}.enabled": "tenants would write cluster-wide objects on the host" for kind in _CLUSTER_WIDE},
+    **{
+        f"sync.toHost.{kind}.enabled": "tenants could claim any host name, another tenant's included"
+        for kind in ("ingresses", "gatewayApi", "gatewayApi.httpRoutes", "gatewayApi.tlsRoutes", "gatewayApi.gateways")
+    },
+    "sync.toHost.customResources": "tenants would write kinds on the host that no rule watches",
     "sync.toHost.serviceAccounts.enabled": "tenants would choose their pods' identity on the host",
     "sync.fromHost.secrets.enabled": "the host's Secrets would be copied to the tenant",
     "sync.fromHost.nodes.syncBackChanges": "tenants could relabel and untaint the host's nodes",
