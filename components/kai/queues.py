@@ -45,10 +45,9 @@ def shared_queues(cluster: Cluster, pool: Pool) -> list[Document]:
 
     root = names.root_queue(pool.name)
     queues = [queue(root, {"resources": _resources(pool.everything)})]
-    for department, grants in cluster.departments.items():
-        if here := [grant for grant in grants.values() if grant.pool is pool]:
-            spec = {"parentQueue": root, "resources": _resources(here)}
-            queues.append(queue(names.department_queue(pool.name, department), spec))
+    for department, grants in cluster.departments_on(pool).items():
+        spec = {"parentQueue": root, "resources": _resources(grants)}
+        queues.append(queue(names.department_queue(pool.name, department), spec))
     return queues
 
 

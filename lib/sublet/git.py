@@ -23,15 +23,16 @@ def _commit(root: Path, ref: str) -> str | None:
     return found.decode().strip() if found else None
 
 
-def folder_in_repository(root: Path) -> str | None:
-    """None outside a repository. Unlike `prefix`, it works where git is not installed."""
-    top = next((each for each in (root, *root.parents) if (each / ".git").exists()), None)
-    return "/".join(root.relative_to(top).parts) if top else None
+def folder_in_repository(folder: Path) -> str | None:
+    """Empty at the top of a repository, and None outside one."""
+    folder = folder.resolve()
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    return "/".join(folder.relative_to(top).parts) if top else None
 
 
 def prefix(folder: Path) -> str:
-    """Where a folder lies in its repository: empty at the top or outside one, otherwise ending in a slash."""
-    return (_git(folder, "rev-parse", "--show-prefix") or b"").decode().strip()
+    """What stands before a path in the folder, from the top of its repository."""
+    return f"{inside}/" if (inside := folder_in_repository(folder)) else ""
 
 
 @dataclass(frozen=True)

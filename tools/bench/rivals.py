@@ -54,14 +54,11 @@ def create(compiled: Path, fleet: list[Member], kapitan: Path, chart: Path) -> N
     project = {"tenant/__init__.py": _KADET, "inventory/classes/tenant.yml": _CLASS}
     templates = {"Chart.yaml": "{apiVersion: v2, name: fleet, version: 1.0.0}", "templates/tenants.yaml": _LOOP}
     for model in fleet[: len(SHAPES)]:
-        files = {
-            path: text.replace(model.name, "@NAME@").replace(model.cluster, "@CLUSTER@")
-            for path, text in tenant_files(compiled, model).items()
-        }
-        parsed = json.dumps({path: _documents(text) for path, text in tenant_files(compiled, model).items()})
+        files = tenant_files(compiled, model)
+        parsed = json.dumps({path: _documents(text) for path, text in files.items()})
         project[f"tenant/{model.shape}.json"] = parsed.replace(model.name, "@NAME@").replace(model.cluster, "@CLUSTER@")
         body = "---\n" + "---\n".join(files.values()).replace("{{", '{{ "{{" }}')
-        body = body.replace("@NAME@", "{{ .name }}").replace("@CLUSTER@", "{{ .cluster }}")
+        body = body.replace(model.name, "{{ .name }}").replace(model.cluster, "{{ .cluster }}")
         templates[f"templates/_{model.shape}.tpl"] = f'{{{{ define "shape{model.shape}" }}}}{body}{{{{ end }}}}'
     project |= {each.path: json.dumps({"classes": ["tenant"], "parameters": {"tenant": vars(each)}}) for each in fleet}
     write(kapitan, project)

@@ -111,7 +111,7 @@ def _limits(cluster: Cluster, account: Account) -> Iterator[Finding]:
 
 def _room(cluster: Cluster, department: str, offer: Offer) -> Decimal:
     """A department's queue has one limit for all the profiles of a pool."""
-    grants = (each for each in cluster.departments.get(department, {}).values() if each.pool is offer.pool)
+    grants = cluster.departments_on(offer.pool)[department]
     units = sum((each.limit * each.offer.kai_cost for each in grants), Decimal(0))
     return units // offer.kai_cost if offer.kai_cost else Decimal(offer.maximum)
 

@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from sublet.model.pool import HOURS_A_MONTH
 from sublet.review.capacity import Data
 
 _BAR = 16
@@ -63,7 +64,7 @@ def show(clusters: list[Data]) -> None:
         cost = cluster["monthly_cost"]
         notes = [f"To fit {pool['name']}: {pool['proposal']['text']}" for pool in cluster["pools"] if pool["proposal"]]
         if dates := sorted({pool["price_date"] for pool in cluster["pools"] if pool["price_date"]}):
-            notes.append(f"Nodes only, at list prices of {dates[0]} or later, for 730 hours a month.")
+            notes.append(f"Nodes only, at list prices of {dates[0]} or later, for {HOURS_A_MONTH} hours a month.")
         tables = (
             _offers(cluster),
             _pools(cluster),

@@ -188,20 +188,24 @@ def _is_tainted(cluster: Cluster, pool: str) -> bool:
 def compare(name: str, old: Cluster | None, new: Cluster | None, unread: set[str]) -> ClusterChange | None:
     """`unread` names the tenants whose earlier file could not be read."""
     result = ClusterChange(name, _kind(old, new))
-    bills = [bill(cluster) if cluster else None for cluster in (old, new)]
     before, after = (cluster.tenants if cluster else {} for cluster in (old, new))
-    for tenant in sorted((before.keys() | after.keys()) - unread):
-        was, now = before.get(tenant), after.get(tenant)
-        paid, pays = (each.tenants.get(tenant, Decimal(0)) if each else Decimal(0) for each in bills)
-        if details := _tenant_details(was, now):
-            result.tenants.append(TenantChange(tenant, _kind(was, now), details, pays - paid))
-            result.attention += _attention(was, now) if was and now else ()
-
+    changed = {
+        tenant: details
+        for tenant in sorted((before.keys() | after.keys()) - unread)
+        if (details := _tenant_details(before.get(tenant), after.get(tenant)))
+    }
     old_pools, new_pools = (set(cluster.pools if cluster else ()) for cluster in (old, new))
     flat = [_platform_settings(cluster, old_pools ^ new_pools) if cluster else {} for cluster in (old, new)]
     result.platform = [each for each in _details(*flat) if (old and new) or each.key.startswith("pools.")]
-    if not (result.tenants or result.platform):
+    if not (changed or result.platform):
         return None
+
+    bills = [bill(cluster) if cluster else None for cluster in (old, new)]
+    for tenant, details in changed.items():
+        was, now = before.get(tenant), after.get(tenant)
+        paid, pays = (each.tenants.get(tenant, Decimal(0)) if each else Decimal(0) for each in bills)
+        result.tenants.append(TenantChange(tenant, _kind(was, now), details, pays - paid))
+        result.attention += _attention(was, now) if was and now else ()
     if old and new and old.spec.gitops != new.spec.gitops:
         result.attention.append("`gitops` changes: after merging, start the engine again as the platform's README says")
     if old and new and (opened := [p.name for p in new.system_pools if p.model and _is_tainted(old, p.name)]):

@@ -102,7 +102,7 @@ def _sharing(pool: Pool) -> str:
 
 def _pool(cluster: Cluster, old: Pool, new: Pool | None, on_scaleway: bool) -> Iterator[Hazard]:
     subject = f"{cluster.name}/{old.name}"
-    users = [each.name for each in cluster.live_tenants if old in each.pools or old in each.home_pools]
+    users = [each.name for each in cluster.tenants_on(old)]
     affected = f"Affected: {listing(users, 20) or 'no tenant'}"
     if new is None:
         if on_scaleway or old.model:

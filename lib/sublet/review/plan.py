@@ -89,12 +89,17 @@ def _add_cluster(plan: Plan, name: str, old: Fleet, head: Fleet) -> None:
         plan.hazards.append(hazards.hazard("unreadable-base", name, change, lost, safe_way))
 
 
+def split_compiled(path: str) -> tuple[str, str]:
+    """A path that starts with `compiled/`, as its target's folder and the rest."""
+    _, *folders, rest = path.split("/", 4 if path.split("/")[2:3] == ["tenants"] else 3)
+    return "/".join(folders), rest
+
+
 def _add_compiler_changes(plan: Plan, base: git.Snapshot, old: Fleet, progress: Progress | None) -> None:
     committed: dict[str, set[str]] = {}
     for path in base.blobs:
         if path.startswith(f"{COMPILED}/") and not path.endswith(".terraform.lock.hcl"):
-            *folders, _ = path.split("/", 4 if path.split("/")[2:3] == ["tenants"] else 3)
-            committed.setdefault("/".join(folders[1:]), set()).add(path)
+            committed.setdefault(split_compiled(path)[0], set()).add(path)
 
     def differing(target: Target) -> list[str]:
         files = {f"{COMPILED}/{target.output}/{path}": text for path, text in render(old.root, target).items()}

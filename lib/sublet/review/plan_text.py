@@ -11,7 +11,7 @@ from sublet.findings import listing, printable
 from sublet.model.cost import money
 from sublet.model.quantity import plain
 from sublet.review.changes import ClusterChange, Detail, Span, TenantChange
-from sublet.review.plan import APPROVALS, Plan
+from sublet.review.plan import APPROVALS, Plan, split_compiled
 
 MARKER = "<!-- sublet-plan -->"
 # GitHub refuses a comment of more than 65,536 characters.
@@ -84,7 +84,7 @@ def _sections(plan: Plan, quote: Quote) -> Iterator[Section]:
     approved = (each for each in plan.hazards if each.id in plan.approved)
     yield "Destructive, and approved", [[f"{quote(each.id)}: {each.change}", f"lost: {each.lost}"] for each in approved]
     yield "Notes", [[quote(note)] for note in plan.notes]
-    kinds = Counter(path.split("/", 4 if "/tenants/" in path else 3)[-1] for path in plan.compiler_changes)
+    kinds = Counter(split_compiled(path)[1] for path in plan.compiler_changes)
     yield (
         "From a new compiler version, not from this change",
         [[f"{quote(kind)} in {number} of the targets"] for kind, number in kinds.items()],

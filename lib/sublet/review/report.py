@@ -24,8 +24,7 @@ def _queue_tree(cluster: Cluster, pool: Pool) -> Data:
             leaves.setdefault(tenant.department_on(pool), []).append(_queue(tenant.queue(pool), grants, []))
     departments = [
         _queue(names.department_queue(pool.name, name), here, leaves.get(name, []))
-        for name, grants in cluster.departments.items()
-        if (here := [grant for grant in grants.values() if grant.pool is pool])
+        for name, here in cluster.departments_on(pool).items()
     ]
     return _queue(names.root_queue(pool.name), pool.everything, departments + leaves.get(None, []))
 
@@ -34,7 +33,7 @@ def _neighbours(cluster: Cluster) -> list[Data]:
     """By pool, because a table of pairs would have 250,000 cells for 500 tenants."""
     rows = []
     for pool in cluster.pools.values():
-        tenants = [each for each in cluster.live_tenants if pool in each.pools or pool in each.home_pools]
+        tenants = cluster.tenants_on(pool)
         if pool.shared_in_software:
             shared = f"nodes and GPUs ({pool.mode}: no isolation of faults)"
         else:

@@ -5,6 +5,7 @@ from typing import Any
 
 from sublet import bundled
 from sublet.findings import Finding
+from sublet.model import settings
 from sublet.model.cluster import Cluster
 from sublet.output.render import component
 from sublet.validate.manifests import Output
@@ -61,9 +62,7 @@ def prove(cluster: Cluster, platform: Output) -> Iterator[Finding]:
             continue
         for key, value in _REQUIRED_VALUES.get(release.name, {}).items():
             if file.get(*key.split(".")) != value:
-                yield file.breaks(
-                    f"{key} must be {str(value).lower() if isinstance(value, bool) else value}", *key.split(".")
-                )
+                yield file.breaks(f"{key} must be {settings.text(value)}", *key.split("."))
         for key in _FORBIDDEN_VALUES.get(release.name, ()):
             if file.get(*key.split(".")):
                 yield file.breaks(f"{key} lets requests past the admission rules", *key.split("."))
