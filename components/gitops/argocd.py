@@ -155,7 +155,7 @@ def _registries(cluster: Cluster) -> list[Document]:
             stringData={"name": chart.name, "type": "helm", "url": url, "enableOCI": "true"},
         )
         for url, chart in charts.items()
-        if chart.repository.startswith("oci://")
+        if chart.is_oci
     ]
 
 
@@ -169,7 +169,7 @@ def platform(cluster: Cluster) -> Files:
                 cluster,
                 "sublet-tenants",
                 [cluster.vcluster],
-                ["vcluster-*", "tenant-*", *beside],
+                [*(f"{prefix}*" for prefix in names.TENANT_PREFIXES), *beside],
                 _TENANT_CLUSTER_KINDS,
             ),
         ],

@@ -85,12 +85,8 @@ def _layer(cluster: Cluster, layer: str, after: str | None) -> Document:
     return resource(f"{_KUSTOMIZE}/v1", "Kustomization", f"sublet-{layer}", cluster.gitops_namespace, spec=spec)
 
 
-def _is_oci(release: Release) -> bool:
-    return release.chart.repository.startswith("oci://")
-
-
 def _helm_repository(cluster: Cluster, release: Release) -> Document:
-    spec = {"interval": "1h", "url": release.chart.repository, **({"type": "oci"} if _is_oci(release) else {})}
+    spec = {"interval": "1h", "url": release.chart.repository, **({"type": "oci"} if release.chart.is_oci else {})}
     return resource(
         f"{_SOURCE}/v1", "HelmRepository", f"sublet-{release.chart.name}", cluster.gitops_namespace, spec=spec
     )
@@ -133,7 +129,7 @@ def _release(cluster: Cluster, release: Release, chart: Document, storage: str) 
 
 def _operator(cluster: Cluster, release: Release) -> list[Document]:
     name = f"sublet-{release.chart.name}"
-    if _is_oci(release):
+    if release.chart.is_oci:
         source, chart = _oci_repository(cluster, release), {"chartRef": {"kind": "OCIRepository", "name": name}}
     else:
         source, chart = _helm_repository(cluster, release), _from_repository(release)

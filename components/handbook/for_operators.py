@@ -111,7 +111,7 @@ def _gpu_operator(cluster: Cluster) -> Iterator[str]:
     needs = [f"`{pool.name}`" for pool in cluster.gpu_pools if pool.mode in ("mig", "time-slicing", "mps")]
     needs += ["monitoring"] if cluster.monitoring else []
     chart = f"gpu-operator --repo {release.chart.repository}"
-    if release.chart.repository.startswith("oci://"):
+    if release.chart.is_oci:
         chart = f"{release.chart.repository}/gpu-operator"
     flag = " --server-side=false" if cluster.mig_strategy_per_node else ""
     yield "## Configure the GPU Operator"

@@ -38,7 +38,7 @@ def reserved_nodes(tenant: Tenant) -> dict[Pool, Fraction]:
     for grant in tenant.grants.values():
         nodes[grant.pool] = nodes.get(grant.pool, 0) + Fraction(grant.guaranteed) * grant.offer.node_share
     # Nobody else can use a dedicated pool, so its tenant reserves all of it.
-    return nodes | {pool: Fraction(pool.nodes) for pool in tenant.cluster.dedicated_pools.get(tenant.name, ())}
+    return nodes | {pool: Fraction(pool.nodes) for pool in tenant.dedicated_pools}
 
 
 def bill(cluster: Cluster) -> Bill:

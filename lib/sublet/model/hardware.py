@@ -82,6 +82,10 @@ class Chart:
     repository: str
     version: str
 
+    @property
+    def is_oci(self) -> bool:
+        return self.repository.startswith("oci://")
+
 
 @dataclass(frozen=True)
 class Catalog:

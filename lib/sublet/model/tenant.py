@@ -87,9 +87,13 @@ class Tenant:
         grants = self.cluster.departments.get(self.spec.department or "", {})
         return self.spec.department if any(grant.pool is pool for grant in grants.values()) else None
 
+    @property
+    def dedicated_pools(self) -> list[Pool]:
+        return self.cluster.dedicated_pools.get(self.name, [])
+
     @cached_property
     def own_cpu_pools(self) -> list[Pool]:
-        return [pool for pool in self.cluster.dedicated_pools.get(self.name, ()) if not pool.model]
+        return [pool for pool in self.dedicated_pools if not pool.model]
 
     @property
     def home_pools(self) -> list[Pool]:

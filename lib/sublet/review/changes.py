@@ -79,7 +79,7 @@ def _grant_text(grant: Grant) -> str:
 
 
 def _dedicated(tenant: Tenant) -> list[str]:
-    return [pool.name for pool in tenant.cluster.dedicated_pools.get(tenant.name, ())]
+    return [pool.name for pool in tenant.dedicated_pools]
 
 
 def _tenant_settings(tenant: Tenant) -> dict[settings.Keys, Any]:

@@ -24,6 +24,12 @@ class Result:
     """How many of what, and why not."""
     applied: list[tuple[Identity, str]] = field(default_factory=list)
 
+    def add(self, other: "Result") -> None:
+        self.findings += other.findings
+        self.checked += other.checked
+        self.unchecked += other.unchecked
+        self.applied += other.applied
+
 
 def validate(fleet: Fleet, folder: Path | None, progress: Progress | None = None) -> Result:
     schemas, total = Schemas(Upstream(folder)), Result()
@@ -35,9 +41,7 @@ def validate(fleet: Fleet, folder: Path | None, progress: Progress | None = None
         return _cluster(fleet.root, cluster, schemas, progress if len(clusters) == 1 else None)
 
     for result in spread(examine, clusters, progress, batch=1):
-        total.findings += result.findings
-        total.checked += result.checked
-        total.unchecked += result.unchecked
+        total.add(result)
     fix = "apply them to a test cluster with `kubectl apply --server-side --validate=strict`"
     for (what, why), number in sorted(total.unchecked.items()):
         total.findings.append(Finding("unchecked", Place("compiled"), f"not checked: {number} x {what}, as {why}", fix))
@@ -71,10 +75,7 @@ def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress 
         return result
 
     for result in spread(examine, list(cluster.tenants.values()), progress):
-        total.findings += result.findings
-        total.checked += result.checked
-        total.unchecked += result.unchecked
-        total.applied += result.applied
+        total.add(result)
     owners: dict[Identity, str] = {}
     for identity, path in total.applied:
         if identity in owners:

@@ -138,6 +138,10 @@ def _cilium(tenant: Tenant, spec: Rule) -> Iterator[str]:
             yield f"this Cilium rule may open {tenant.name} to others; write it as a NetworkPolicy, which can be proved"
 
 
+def _is_unread(policy: Manifest) -> bool:
+    return policy.group in _UNREAD_GROUPS and "Policy" in policy.kind
+
+
 def _specs(policy: Manifest) -> list[Rule]:
     return [each for each in (policy.get("spec"), *(policy.get("specs") or ())) if each]
 
@@ -146,7 +150,7 @@ def prove(tenant: Tenant, output: Output) -> Iterator[Finding]:
     closed: set[str] = set()
     for policy in (each for each in output.applied if each.namespace == tenant.namespace):
         problems: list[str] = []
-        if policy.group in _UNREAD_GROUPS and "Policy" in policy.kind:
+        if _is_unread(policy):
             problems.append(f"a {policy.group} policy cannot be proved; write it as a NetworkPolicy")
         elif policy.kind == "CiliumNetworkPolicy":
             problems += [problem for spec in _specs(policy) for problem in _cilium(tenant, spec)]
@@ -169,7 +173,7 @@ def prove(tenant: Tenant, output: Output) -> Iterator[Finding]:
 
 def prove_cluster_wide(cluster: Cluster, objects: list[Manifest]) -> Iterator[Finding]:
     for policy in objects:
-        if policy.group in _UNREAD_GROUPS and "Policy" in policy.kind:
+        if _is_unread(policy):
             yield policy.breaks(f"a {policy.kind} can override the tenants' policies, and cannot be proved")
         for spec in _specs(policy) if policy.kind == "CiliumClusterwideNetworkPolicy" else ():
             labels = (spec.get("endpointSelector") or {}).get("matchLabels") or {}
