@@ -1,0 +1,3 @@
+parameters:
+  components: [inventory_notes]
+  notes: {greeting: hello}

@@ -1,0 +1,3 @@
+classes: [tenant]
+parameters:
+  tier: {trust: untrusted, isolation: private-nodes}

@@ -1,0 +1,4 @@
+classes: [tier.private]
+parameters:
+  tenant:
+    owners: [remote-team]
