@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup compile test lint generate bench lock
+.PHONY: setup compile test test-live lint generate bench lock
 
 compile: setup
 	$(BIN)/sublet compile
@@ -17,6 +17,11 @@ $(READY): requirements.lock pyproject.toml
 
 test: setup
 	$(BIN)/pytest
+
+# Needs Go. PROGRAMS="vcluster gator" builds only those, and runs the tests that need no other.
+test-live: setup
+	$(BIN)/python -m tools.live $(PROGRAMS)
+	$(BIN)/pytest -m live --programs="$(PROGRAMS)"
 
 lint: setup
 	$(BIN)/ruff check .

@@ -4,14 +4,37 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import programs
+from tests.support import built, programs
 from tests.support.repo import Repo
+from tools.live.catalog import PROGRAMS
 from tools.programs import install
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--programs", default="", help="with -m live, leave out tests that need a program not named here")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "live(*programs): needs these programs of tools/live; runs only with -m live")
+
+
+def pytest_collection_modifyitems(config, items):
+    offered = set()
+    if "live" in config.option.markexpr:
+        offered = built.known(config.option.programs.split() or PROGRAMS)
+    left_out = [item for item in items if not built.needed_by(item) <= offered]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if built.needed_by(item) <= offered]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    built.allow(built.needed_by(item))
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import pytest
 
 from sublet.model.release import merged
 from sublet.output.serialize import to_yaml
-from tests.support import escapes
+from tests.support import built, escapes
 from tests.support.escapes import ALLOWED, DENIED, POOL, QUEUE
 from tests.support.host import namespace
-from tests.support.programs import named_by, run
+from tests.support.programs import run
 from tests.support.repo import load_all
 
 CASES = [(*case, None) for case in ALLOWED.values()] + list(DENIED.values())
@@ -51,8 +51,9 @@ def with_namespaces_inlined(template, repo):
     return json.loads(json.dumps(template).replace("namespaceObject", "variables.home"))
 
 
+@pytest.mark.live("gator")
 def test_gatekeeper(repo, tmp_path):
-    gator = named_by("SUBLET_GATOR", "Gatekeeper's gator")
+    gator = built.program("gator")
     escapes.with_every_tier(repo).set("platform", policy_engine="gatekeeper").compiled()
     policies = [with_namespaces_inlined(each, repo) for each in repo.objects("platform", "ConstraintTemplate")]
     policies += repo.objects("platform", folder="manifests/constraints")
@@ -64,7 +65,7 @@ def test_gatekeeper(repo, tmp_path):
 
 @pytest.fixture
 def kyverno(repo, tmp_path):
-    program = named_by("SUBLET_KYVERNO", "Kyverno's command-line tool")
+    program = built.program("kyverno")
     escapes.with_every_tier(repo).set("platform", policy_engine="kyverno", kubernetes="1.35").compiled()
 
     def apply(kind, cases, *flags):
@@ -81,6 +82,7 @@ def kyverno(repo, tmp_path):
     return apply
 
 
+@pytest.mark.live("kyverno")
 def test_kyverno(kyverno):
     done = kyverno("ValidatingPolicy", CASES, "--policy-report", "--output-format=json")
     results = [
@@ -90,6 +92,7 @@ def test_kyverno(kyverno):
     assert_verdicts([(each["resources"][0]["name"], each["message"]) for each in results if each["result"] == "fail"])
 
 
+@pytest.mark.live("kyverno")
 def test_kyverno_fills_in_a_plain_pod(kyverno, tmp_path):
     plain = escapes.pod(escapes.asks("nvidia.com/mig-1g.10gb"), schedulerName="default-scheduler")
     done = kyverno("MutatingPolicy", [("choosy", plain)], "--output", "mutated.yaml")

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.support.programs import named_by, run
+from tests.support import built
+from tests.support.programs import run
 
 pytestmark = pytest.mark.usefixtures("real_programs")
 LOCKED_DOWN = {"state_bucket": "acme-state", "private_nodes": True, "api_allow": ["192.0.2.0/24"]}
@@ -41,6 +42,7 @@ def test_local_state_lies_outside_compiled_and_is_ignored_by_git(mixed):
     assert "/state/" in (mixed.root / ".gitignore").read_text().split()
 
 
+@pytest.mark.live("scaleway-provider")
 @pytest.mark.parametrize(
     ("scaleway", "conditions"),
     [
@@ -57,7 +59,7 @@ def test_local_state_lies_outside_compiled_and_is_ignored_by_git(mixed):
     ids=["open", "locked-down"],
 )
 def test_the_real_provider_accepts_it(repo, tmp_path, scaleway, conditions):
-    provider = named_by("SUBLET_SCALEWAY_PROVIDER", "the Scaleway provider's program")
+    provider = built.program("scaleway-provider")
     platform = json.loads(run("tofu", "version", "-json").stdout)["platform"]
     mirror = tmp_path / f"mirror/registry.opentofu.org/scaleway/scaleway/2.81.0/{platform}"
     mirror.mkdir(parents=True)

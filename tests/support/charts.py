@@ -1,5 +1,6 @@
 """The real charts, rendered with compiled values."""
 
+from tests.support import built
 from tests.support.programs import named_by, run
 from tests.support.repo import load_all
 
@@ -9,7 +10,8 @@ def folder():
 
 
 def render(chart, release, namespace, values):
-    command = ["helm", "template", release, folder() / chart, "--namespace", namespace, "--kube-version=1.34.0"]
+    source = built.folder("vcluster") / "chart" if chart == "vcluster" else folder() / chart
+    command = ["helm", "template", release, source, "--namespace", namespace, "--kube-version=1.34.0"]
     return load_all(run(*command, "--values", values).stdout)
 
 

@@ -1,0 +1,1 @@
+"""The programs that `make test-live` builds from Go modules."""

@@ -1,0 +1,24 @@
+import argparse
+import sys
+
+from tools.live.catalog import PROGRAMS
+from tools.live.install import InstallError, home, install
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.live", description="Builds programs for `make test-live`.")
+    parser.add_argument("programs", nargs="*", help=f"by default all: {', '.join(PROGRAMS)}")
+    names = parser.parse_args().programs or list(PROGRAMS)
+    for name in names:
+        if name not in PROGRAMS:
+            parser.error(f"{name} is not one of {', '.join(PROGRAMS)}")
+    for name in names:
+        print(f"{name}: {'found' if home(name).exists() else 'building'} {home(name)}", flush=True)
+        try:
+            install(name)
+        except InstallError as error:
+            sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

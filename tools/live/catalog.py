@@ -1,0 +1,70 @@
+"""Each program, pinned. `checksum` is the module's hash as go.sum has it; the module's own go.sum pins the rest."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Program:
+    module: str
+    version: str
+    checksum: str
+    package: str
+    # Folders of the module that tests read: a chart, CRDs, webhook configurations.
+    folders: tuple[str, ...] = ()
+
+
+PROGRAMS = {
+    "vcluster": Program(
+        module="github.com/loft-sh/vcluster",
+        version="v0.36.1",
+        checksum="h1:D9ReyGQVGa566GEsMm3hKIpXDSI49KXEsVH8fCkXr9o=",
+        package="./cmd/vcluster",
+        folders=("chart",),
+    ),
+    "jobset": Program(
+        module="sigs.k8s.io/jobset",
+        version="v0.12.0",
+        checksum="h1:YYPuV0px8Ongq/RXmJg6V0w2UC67aiR+rCMD06vhQQQ=",
+        package=".",
+        folders=("config",),
+    ),
+    "lws": Program(
+        module="sigs.k8s.io/lws",
+        version="v0.10.0",
+        checksum="h1:KqNtGMIJAGj4QpZ9P+F3NixyNyRsnWvCIxDT05xjGTA=",
+        package="./cmd",
+        folders=("config",),
+    ),
+    "kuberay": Program(
+        module="github.com/ray-project/kuberay/ray-operator",
+        version="v1.7.0",
+        checksum="h1:Yt/5N7vBQACL81UEF4A192btVfczHNJ4PFlebj6mvsw=",
+        package=".",
+        folders=("config",),
+    ),
+    "training-operator": Program(
+        module="github.com/kubeflow/training-operator",
+        version="v1.9.4",
+        checksum="h1:MjYXzeaHGBmF47BlhCo6+Mb7ypHrVfO6vsys1ZHF56A=",
+        package="./cmd/training-operator.v1",
+        folders=("manifests",),
+    ),
+    "gator": Program(
+        module="github.com/open-policy-agent/gatekeeper/v3",
+        version="v3.23.0",
+        checksum="h1:EsHlckoL94WFQu3Z59D12rdGuaDul0GSDBIFjuBGBCc=",
+        package="./cmd/gator",
+    ),
+    "kyverno": Program(
+        module="github.com/kyverno/kyverno",
+        version="v1.19.0",
+        checksum="h1:KV42j5lv9lN6WgFlt4X+Mhn0aQD0wLWzlJ/5jdWVdqI=",
+        package="./cmd/cli/kubectl-kyverno",
+    ),
+    "scaleway-provider": Program(
+        module="github.com/scaleway/terraform-provider-scaleway/v2",
+        version="v2.81.0",
+        checksum="h1:8KC98aD8WX+hQJnSDGRcANwk2bdhLfkH0jt1rpdefkE=",
+        package=".",
+    ),
+}

@@ -1,0 +1,78 @@
+"""Builds a program into a cache outside the checkout, so that every clone on a machine shares it."""
+
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from tools.live.catalog import PROGRAMS, Program
+
+# Tests wait for the compiler far longer than for the programs, so it neither optimises nor writes debugging data.
+BUILD_FLAGS = ("-trimpath", "-buildvcs=false", "-mod=readonly", "-gcflags=all=-N -l -dwarf=false", "-ldflags=-s -w")
+BUILD_ENVIRONMENT = {"CGO_ENABLED": "0", "GOWORK": "off", "GOGC": "400"}
+NEEDS_GO = "`make test-live` needs Go 1.26.5 or later, and `go` is not on the PATH. `make test` does not need it."
+
+
+class InstallError(Exception):
+    pass
+
+
+def cache() -> Path:
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("SUBLET_PROGRAMS") or user_cache / "sublet/programs").resolve()
+
+
+def home(name: str) -> Path:
+    """Holds bin/<name> and the program's folders. It exists only once it is whole, and changes with the pin."""
+    program = PROGRAMS[name]
+    recipe = (program.checksum, program.package, *program.folders, *BUILD_FLAGS)
+    digest = hashlib.sha256(json.dumps(recipe).encode()).hexdigest()
+    return cache() / f"{name}-{program.version}-{digest[:8]}"
+
+
+def install(name: str) -> Path:
+    target = home(name)
+    if target.exists():
+        return target
+    if not shutil.which("go"):
+        raise InstallError(NEEDS_GO)
+    cache().mkdir(parents=True, exist_ok=True)
+    with open(cache() / f".{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not target.exists():
+            _build(name, target)
+    return target
+
+
+def _build(name: str, target: Path) -> None:
+    program = PROGRAMS[name]
+    source = _download(program)
+    partial = cache() / f".{name}.partial"
+    shutil.rmtree(partial, ignore_errors=True)
+    # `go install` would refuse a module that has replace directives.
+    _go("build", *BUILD_FLAGS, "-o", str(partial / "bin" / name), program.package, folder=source)
+    for folder in program.folders:
+        shutil.copytree(source / folder, partial / folder, copy_function=shutil.copyfile)
+    for path in partial.rglob("*"):
+        if path.is_dir():
+            path.chmod(0o755)  # Go's own copy is read-only
+    partial.rename(target)
+
+
+def _download(program: Program) -> Path:
+    pinned = f"{program.module}@{program.version}"
+    module = json.loads(_go("mod", "download", "-json", pinned, folder=cache()))
+    if module["Sum"] != program.checksum:
+        raise InstallError(f"{pinned} has the checksum {module['Sum']}, but {program.checksum} is pinned")
+    return Path(module["Dir"])
+
+
+def _go(*arguments: str, folder: Path) -> str:
+    environment = os.environ | BUILD_ENVIRONMENT
+    done = subprocess.run(["go", *arguments], cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise InstallError(f"`go {' '.join(arguments)}` failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
