@@ -2,19 +2,18 @@
 
 import dataclasses
 import importlib
+import inspect
 import json
 import re
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import typer
 from pydantic import BaseModel
 
 from sublet import codes
-from sublet.cli import app
 from sublet.pipeline import accepted
-from tests.support.repo import Repo, load_all
+from tests.support.repo import Repo, load_all, sublet
 
 STORED = Path(__file__).with_name("v1")
 MODULES = [
@@ -97,9 +96,11 @@ def _key_paths(value, path):
     elif isinstance(value, list):
         for child in value:
             yield from _key_paths(child, f"{path}[]")
-    else:
+    elif value is not None:
         kind = "number" if type(value) in (int, float) else type(value).__name__
         yield f"{path}: {kind}"
+    if not isinstance(value, list):
+        yield path
 
 
 def json_keys(repo, empty_folder):
@@ -116,13 +117,15 @@ def json_keys(repo, empty_folder):
         yield f"show {setting['key']} from {setting['source']}" if setting["source"] != "default" else setting["key"]
 
 
-def flags(command, path="sublet"):
-    for parameter in command.params:
-        yield from (f"{path} {option}" for option in parameter.opts)
-        for choice in getattr(parameter.type, "choices", ()):
-            yield f"{path} {parameter.opts[0]}={getattr(choice, 'value', choice)}"
-    for name, child in getattr(command, "commands", {}).items():
-        yield from flags(child, f"{path} {name}")
+def flags(*command):
+    options, _, commands = sublet(*command, "--help").out.partition("Options:")[2].partition("Commands:")
+    path = " ".join(("sublet", *command))
+    for flag, rest in re.findall(r"^  (-[-\w]+(?:, -[-\w]+)*) ?(\S*)", options, re.MULTILINE):
+        yield from (f"{path} {spelling}" for spelling in flag.split(", "))
+        if "|" in rest:
+            yield from (f"{path} {flag}={choice}" for choice in re.findall(r"\w+", rest))
+    for name in re.findall(r"^  (\w+)", commands, re.MULTILINE):
+        yield from flags(*command, name)
 
 
 def _public(instance):
@@ -151,9 +154,10 @@ def attributes(repo):
 
 def module_names():
     for name in MODULES:
-        for key, value in vars(importlib.import_module(name)).items():
-            is_ours = getattr(value, "__module__", "").startswith("sublet") or key.isupper()
-            if is_ours and not key.startswith("_"):
+        module = importlib.import_module(name)
+        defined = re.findall(r"^(?:class |def )?([A-Za-z]\w*)(?:\(|:| =|, )", inspect.getsource(module), re.MULTILINE)
+        for key in (*defined, *getattr(module, "__all__", ())):
+            if hasattr(module, key):
                 yield f"{name}.{key}"
 
 
@@ -164,7 +168,7 @@ def observe(folder):
         "objects": set(objects(repo)),
         "terraform": set(terraform(repo)),
         "json": set(json_keys(repo, folder / "empty")),
-        "flags": set(flags(typer.main.get_command(app))),
+        "flags": set(flags()),
         "attributes": attributes(repo),
         "modules": set(module_names()),
         "codes": {f"error {code}" for code in codes.ERRORS} | {f"warning {code}" for code in codes.WARNINGS},
