@@ -9,15 +9,15 @@ from pydantic import TypeAdapter
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import models_json_schema
 
-from sublet import codes
+from sublet.base import codes
+from sublet.describe.settings import text
 from sublet.inventory import reader
 from sublet.inventory.validation import sections_in
 from sublet.model import names
-from sublet.model.base import Section
-from sublet.model.cluster_spec import ClusterSpec
-from sublet.model.settings import text
-from sublet.model.tenant_spec import TenantSpec
-from sublet.model.tier import Tier
+from sublet.spec.base import Section
+from sublet.spec.cluster import ClusterSpec
+from sublet.spec.tenant import TenantSpec
+from sublet.spec.tier import Tier
 
 SECTIONS: dict[str, type[Section]] = {"tenant": TenantSpec, "tier": Tier, "cluster": ClusterSpec}
 _STEPS: dict[object, str] = {dict: ".<name>", tuple: "[]"}

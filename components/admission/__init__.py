@@ -3,12 +3,10 @@
 The rules read a tenant's grants from its Namespace, so they do not grow with the tenants.
 """
 
-from sublet.component import KEEP, Cluster, Files, resource
+from sublet.component import CLAIMS, CONFIG_MAPS, KEEP, OWNERS, PODS, SERVICES, Cluster, Files, resource
 
 from . import engines
 from .defaults import pod_defaults
-from .other_rules import CLAIMS, CONFIG_MAPS, OWNERS, SERVICES
-from .pod_rules import PODS
 
 POLICIES = (PODS, OWNERS, SERVICES, CLAIMS, CONFIG_MAPS)
 

@@ -1,11 +1,18 @@
 """For tenants without a vCluster: the same pod defaults, on the host, where it can mutate."""
 
-from sublet.component import Cluster, Document, resource
-from sublet.model import names
-from sublet.model.pod_defaults import ADMISSION, policy_spec
+from sublet.component import (
+    ADMISSION,
+    TENANT,
+    Cluster,
+    Document,
+    names,
+    namespace_list,
+    namespace_text,
+    policy_spec,
+    resource,
+)
 
 from .engines import NO_AUTOGEN
-from .policy import TENANT, namespace_list, namespace_text
 
 _NAME = "sublet-pod-defaults"
 

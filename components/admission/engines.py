@@ -1,10 +1,6 @@
 """Thin wrappers that hand the same CEL to each engine. All fail closed."""
 
-from sublet.component import Document, resource
-from sublet.model import names
-from sublet.model.pod_defaults import ADMISSION
-
-from .policy import Policy
+from sublet.component import ADMISSION, Document, Policy, names, resource
 
 TENANT_NAMESPACES = {"matchExpressions": [{"key": names.TENANT_LABEL, "operator": "Exists"}]}
 # Left on, Kyverno rewrites pod rules as text for Deployments and the like.

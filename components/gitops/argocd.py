@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-from sublet.component import KEEP, Cluster, Document, Files, Tenant, resource
-from sublet.model import names
-from sublet.model.release import Release
+from sublet.component import KEEP, Cluster, Document, Files, Release, Tenant, names, resource
 
 _API = "argoproj.io/v1alpha1"
 _HERE = "https://kubernetes.default.svc"

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from sublet.component import Cluster, Document, Files
-from sublet.model.terraform import backend
+from sublet.component import Cluster, Document, Files, backend
 
 
 def files(cluster: Cluster, root: list[Document], values: Document) -> Files:

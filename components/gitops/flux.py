@@ -1,8 +1,6 @@
 """Flux: a chain of Kustomizations, then two for each tenant."""
 
-from sublet.component import KEEP, Cluster, Document, Files, Inline, Tenant, owned, resource
-from sublet.model import names
-from sublet.model.release import Release
+from sublet.component import KEEP, Cluster, Document, Files, Inline, Release, Tenant, names, owned, resource
 
 _SOURCE, _KUSTOMIZE, _HELM = (f"{kind}.toolkit.fluxcd.io" for kind in ("source", "kustomize", "helm"))
 _TUNED = {"container": {"additionalArgs": ["--concurrent=20", "--requeue-dependency=10s"]}}

@@ -4,9 +4,7 @@ The ConfigMaps are ours and the values only name them, so that a change of layou
 no Helm upgrade. That matters where somebody else installed the operator.
 """
 
-from sublet.component import KEEP, Cluster, Document, Embedded, Files, resource
-from sublet.model import names
-from sublet.model.pool import Pool
+from sublet.component import KEEP, Cluster, Document, Embedded, Files, Pool, names, resource
 
 _PLUGIN_CONFIG, _MIG_CONFIG = "sublet-device-plugin", "sublet-mig-layouts"
 

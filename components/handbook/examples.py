@@ -2,10 +2,7 @@
 
 from decimal import Decimal
 
-from sublet.component import Document, Tenant, owned
-from sublet.model import names
-from sublet.model.pool import Grant
-from sublet.model.quantity import MI, bytes_text, cpu_text, plain
+from sublet.component import MI, Document, Grant, Tenant, bytes_text, cpu_text, names, owned, plain
 
 _IMAGE = "nvidia/cuda:12.4.1-base-ubuntu22.04"
 

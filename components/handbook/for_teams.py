@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-from sublet.component import Tenant, markdown
-from sublet.model import names
-from sublet.model.pool import Grant
-from sublet.model.quantity import bytes_text, cpu_text, plain
+from sublet.component import Grant, Tenant, bytes_text, cpu_text, markdown, names, plain
 
 from . import examples
 

@@ -1,8 +1,6 @@
 """KAI Scheduler: its values, a shard for each GPU pool, and the tree of queues."""
 
-from sublet.component import REPLACE, Cluster, Document, Files, Tenant, resource
-from sublet.model import names
-from sublet.model.pool import Pool
+from sublet.component import REPLACE, Cluster, Document, Files, Pool, Tenant, names, resource
 
 from .queues import shared_queues, tenant_queues
 

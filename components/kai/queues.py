@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache
 
-from sublet.component import KEEP, Cluster, Document, Tenant, owned, resource
-from sublet.model import names
-from sublet.model.pool import Grant, Pool
+from sublet.component import KEEP, Cluster, Document, Grant, Pool, Tenant, names, owned, resource
 
 _API = "scheduling.run.ai/v2"
 # The namespace's quota bounds these. Left out, they would be zero, and no pod would start.

@@ -4,9 +4,7 @@ Each tenant's own rules record what it is granted and what it holds. The platfor
 and so need no list of tenants.
 """
 
-from sublet.component import Cluster, Document, Embedded, Files, Tenant, owned, resource
-from sublet.model import names
-from sublet.model.cluster_spec import Monitoring
+from sublet.component import Cluster, Document, Embedded, Files, Monitoring, Tenant, names, owned, resource
 
 from . import rules
 from .dashboard import dashboard

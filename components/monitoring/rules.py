@@ -4,10 +4,7 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
-from sublet.component import Cluster, Document, Tenant
-from sublet.model import names
-from sublet.model.cost import reserved_nodes
-from sublet.model.pool import Grant
+from sublet.component import Cluster, Document, Grant, Tenant, names, reserved_nodes
 
 _BUSY = 'DCGM_FI_PROF_GR_ENGINE_ACTIVE{pod!=""}'
 _XID = "max by (UUID, Hostname, hostname) (DCGM_FI_DEV_XID_ERRORS{})"

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 
-from sublet.component import KEEP, Document, Tenant, owned, resource
-from sublet.model import names
-from sublet.model.network import METADATA
+from sublet.component import KEEP, METADATA, Document, Tenant, names, owned, resource
 
 from . import pods
 

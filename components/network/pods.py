@@ -3,8 +3,7 @@
 From inside a vCluster, `app` and `k8s-app` can be forged. `release` and the syncer's own label cannot.
 """
 
-from sublet.component import Document, Tenant
-from sublet.model import names
+from sublet.component import Document, Tenant, names
 
 COREDNS = "vcluster-kube-dns"
 API_PORT, ETCD_PORTS = 8443, (2379, 2380)

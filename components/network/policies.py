@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable
 
-from sublet.component import Document, Tenant, owned
-from sublet.model import names
-from sublet.model.cluster_spec import Oidc
-from sublet.model.network import Network
+from sublet.component import Document, Network, Oidc, Tenant, names, owned
 
 from . import pods
 

@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-from sublet.component import Cluster, Document, Files
-from sublet.model.cluster_spec import Scaleway
-from sublet.model.pool import Pool
-from sublet.model.terraform import backend
+from sublet.component import Cluster, Document, Files, Pool, Scaleway, backend
 
 
 def platform(cluster: Cluster) -> Files:

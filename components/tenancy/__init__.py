@@ -1,7 +1,6 @@
 """A tenant's place on the host: its namespace, quota, and who may enter."""
 
-from sublet.component import KEEP, Cluster, Document, Files, Tenant, owned, resource
-from sublet.model import names
+from sublet.component import KEEP, Cluster, Document, Files, Tenant, names, owned, resource
 
 from .quota import limit_range, resource_quota
 from .rbac import access

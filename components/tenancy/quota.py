@@ -2,8 +2,7 @@
 
 from decimal import Decimal
 
-from sublet.component import Document, Tenant, owned
-from sublet.model.quantity import GI, MI, bytes_text, cpu_text
+from sublet.component import GI, MI, Document, Tenant, bytes_text, cpu_text, owned
 
 
 def resource_quota(tenant: Tenant) -> Document:

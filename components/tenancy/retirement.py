@@ -1,7 +1,6 @@
 """Stops a retired tenant's pods. No object can: a quota evicts nothing, and synced pods outlive their vCluster."""
 
-from sublet.component import REPLACE, Document, Tenant, owned
-from sublet.model import names
+from sublet.component import REPLACE, Document, Tenant, names, owned
 
 from .rbac import role_and_binding
 

@@ -1,7 +1,6 @@
 """How owners reach a vCluster from outside: one host name for route, certificate and kubeconfig."""
 
-from sublet.component import Document, Tenant
-from sublet.model.cluster_spec import Oidc
+from sublet.component import Document, Oidc, Tenant
 
 # Keeps a provider's names from colliding with Kubernetes' own, such as system:masters.
 OIDC_PREFIX = "oidc:"

@@ -1,8 +1,6 @@
 """The `controlPlane` values: size, storage, placement and version."""
 
-from sublet.component import Document, Tenant
-from sublet.model import footprint, names
-from sublet.model.quantity import bytes_text, cpu_text
+from sublet.component import Document, Tenant, bytes_text, cpu_text, footprint, names
 
 from . import access
 

@@ -1,7 +1,6 @@
 """Objects that a vCluster creates in itself. They assist; its admins can delete them, so they enforce nothing."""
 
-from sublet.component import Document, Tenant, resource
-from sublet.model import names, pod_defaults
+from sublet.component import Document, Tenant, names, pod_defaults, resource
 
 from .access import OIDC_PREFIX
 

@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
 
-from sublet import checks, git
+from sublet import checks
+from sublet.base import git
+from sublet.base.findings import Refused, errors
 from sublet.checks import wiring
-from sublet.findings import Refused, errors
 from sublet.inventory.load import Fleet, load
 from sublet.output.render import component_findings
 

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sublet import catalog
+from sublet.accounts.mig_plan import propose
 from sublet.model import mig
-from sublet.model.hardware import Listing, Node
-from sublet.model.mig_plan import propose
 from sublet.model.pool import Pool
-from sublet.model.pool_spec import PoolSpec
+from sublet.spec.hardware import Listing, Node
+from sublet.spec.pool import PoolSpec
 
 CARDS = {name: model for name, model in catalog.built_in().gpus.items() if model.mig}
 

@@ -8,7 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sublet.findings import errors
+from sublet.base.findings import errors
 from sublet.output.render import render
 from sublet.pipeline import examine
 from tests.support.repo import Repo, contents

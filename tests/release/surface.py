@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
-from sublet import codes
+from sublet.base import codes
 from sublet.pipeline import accepted
 from tests.support.repo import Repo, load_all, sublet
 

@@ -3,7 +3,7 @@ from http.server import SimpleHTTPRequestHandler
 
 import pytest
 
-from sublet.findings import Failure
+from sublet.base.findings import Failure
 from sublet.validate.upstream import Unavailable, Upstream, lock
 from tests.support.programs import serving
 

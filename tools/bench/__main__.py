@@ -8,8 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sublet.base.parallel import cores
 from sublet.onboarding.scaffold import scaffold
-from sublet.parallel import cores
 from tools import programs
 from tools.bench import fleets, rivals
 from tools.bench.measure import Command

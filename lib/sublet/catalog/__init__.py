@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
-from sublet.model.hardware import Catalog, Chart, GpuModel, Listing, Node, Support
+from sublet.spec.hardware import Catalog, Chart, GpuModel, Listing, Node, Support
 
 
 def _read(name: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import date
 
+from sublet.base.findings import Finding
 from sublet.checks import (
     capacity,
     control_planes,
@@ -15,7 +16,6 @@ from sublet.checks import (
     versions,
     wiring,
 )
-from sublet.findings import Finding
 from sublet.model.cluster import Cluster
 
 

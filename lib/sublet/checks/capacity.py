@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 from math import ceil
 
-from sublet.findings import Finding, Place, listing
+from sublet.accounts.ledger import Account, ledger, mig_proposal
+from sublet.accounts.mig_plan import add_nodes
+from sublet.base.findings import Finding, Place, listing
 from sublet.model.cluster import Cluster
-from sublet.model.ledger import Account, ledger, mig_proposal
-from sublet.model.mig_plan import add_nodes
 from sublet.model.pool import Grant, Offer
-from sublet.model.quantity import GI, bytes_text, cpu_text, plain
 from sublet.model.tenant import Tenant
+from sublet.spec.quantity import GI, bytes_text, cpu_text, plain
 
 # Below this for each physical GPU, not even a data loader runs.
 _CPU_PER_GPU, _MEMORY_PER_GPU = 2, 4 * GI

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from decimal import Decimal
 from math import ceil
 
-from sublet.findings import Finding, listing
+from sublet.accounts.mig_plan import add_nodes
+from sublet.base.findings import Finding, listing
 from sublet.model.cluster import Cluster
-from sublet.model.mig_plan import add_nodes
 from sublet.model.pool import Pool
-from sublet.model.quantity import GI, bytes_text, cpu_text
 from sublet.model.tenant import Tenant
+from sublet.spec.quantity import GI, bytes_text, cpu_text
 
 # What the kubelet and the DaemonSets leave of a node, as an allowance.
 _CPU_RESERVED, _MEMORY_RESERVED, _PODS = Decimal("0.5"), GI, 100

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sublet.findings import Finding, Place, listing, shown, suggest
+from sublet.base.findings import Finding, Place, listing, shown, suggest
 from sublet.model.cluster import Cluster
-from sublet.model.cluster_spec import Scaleway
 from sublet.model.pool import Pool
+from sublet.spec.cluster import Scaleway
 
 
 def check(cluster: Cluster) -> Iterator[Finding]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from sublet.findings import Finding, Place, listing, shown
+from sublet.accounts.ledger import Account, ledger
+from sublet.base.findings import Finding, Place, listing, shown
 from sublet.model import mig
 from sublet.model.cluster import Cluster
-from sublet.model.hardware import GpuModel
-from sublet.model.ledger import Account, ledger
 from sublet.model.pool import Pool
-from sublet.model.quantity import plain
+from sublet.spec.hardware import GpuModel
+from sublet.spec.quantity import plain
 
 
 def check_layouts(cluster: Cluster) -> Iterator[Finding]:

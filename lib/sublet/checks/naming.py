@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sublet.findings import Finding, Place
+from sublet.base.findings import Finding, Place
 from sublet.model import names
 from sublet.model.cluster import BUILT_IN_LAYERS, Cluster
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from sublet.findings import Finding
+from sublet.base.findings import Finding
 from sublet.model.cluster import Cluster
-from sublet.model.fields import IpRange
 from sublet.model.network import LINK_LOCAL, METADATA, PRIVATE, overlap, within
 from sublet.model.tenant import Tenant
+from sublet.spec.fields import IpRange
 
 _WIDEST_PUBLIC_PREFIX = {4: 24, 6: 64}
 

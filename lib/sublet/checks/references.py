@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from sublet.findings import Finding, Place, listing, nearest, shown, suggest
+from sublet.base.findings import Finding, Place, listing, nearest, shown, suggest
 from sublet.model.cluster import Cluster
-from sublet.model.tenant_spec import GrantSpec
+from sublet.spec.tenant import GrantSpec
 
 
 def check(cluster: Cluster, profiles_known: bool) -> Iterator[Finding]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from sublet.findings import Finding, Place, listing
+from sublet.base.findings import Finding, Place, listing
 from sublet.model.cluster import Cluster
-from sublet.model.quantity import bytes_text, cpu_text
 from sublet.model.tenant import Tenant
-from sublet.model.tenant_spec import ControlPlane
+from sublet.spec.quantity import bytes_text, cpu_text
+from sublet.spec.tenant import ControlPlane
 
 
 def check(cluster: Cluster) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from sublet.findings import Finding, listing
+from sublet.base.findings import Finding, listing
 from sublet.model.cluster import Cluster
 
 

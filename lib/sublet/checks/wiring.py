@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sublet.findings import Finding, Place
+from sublet.base.findings import Finding, Place
 from sublet.model.cluster import Cluster
 
 # The quota, the network policies and the plan all follow `control_plane`, and would not see these.

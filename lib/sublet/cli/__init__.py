@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from sublet.base.findings import Failure, Refused, printable
 from sublet.cli import build, review, tenants
-from sublet.findings import Failure, Refused, printable
 
 app = typer.Typer(
     help="Compile an inventory of GPU clusters and tenants into what Flux or Argo CD applies.",

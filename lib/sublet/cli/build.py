@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from sublet.base.findings import errors
 from sublet.cli.console import FindingFormat, Findings, OnlyCluster, Root, conclude, count, progress, root_of
-from sublet.findings import errors
 
 
 def init(
@@ -35,7 +35,7 @@ def check(
     ] = None,
 ) -> None:
     """Check the inventory, and write nothing."""
-    from sublet import git
+    from sublet.base import git
     from sublet.pipeline import examine
 
     root = root_of(root)

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from sublet.findings import Finding, errors, printable
+from sublet.base.findings import Finding, errors, printable
 
 Root = Annotated[
     Path | None,
@@ -68,7 +68,7 @@ def _data(finding: Finding) -> dict[str, str | int]:
 
 
 def _annotations(root: Path, findings: list[Finding]) -> Iterator[str]:
-    from sublet import git
+    from sublet.base import git
 
     def escaped(text: str) -> str:
         return printable(text).replace("%", "%25")

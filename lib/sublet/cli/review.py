@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from sublet.base.findings import errors
 from sublet.cli.console import OnlyCluster, Root, progress, root_of, warn_or_stop
-from sublet.findings import errors
 
 
 class DataFormat(StrEnum):

@@ -129,8 +129,8 @@ def tfvars(
     tier: Annotated[str, typer.Option(metavar="NAME")] = "standard",
 ) -> None:
     """Write a tenant file for each entry of a Terraform `vclusters` map."""
+    from sublet.importers.tfvars import convert, owners_by_tenant
     from sublet.onboarding import files, new_tenant
-    from sublet.onboarding.tfvars import convert, owners_by_tenant
     from sublet.pipeline import examine
 
     fleet = examine(root_of(root))

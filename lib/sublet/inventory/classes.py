@@ -11,7 +11,7 @@ from typing import Any
 
 import reclass_rs
 
-from sublet.parallel import spread
+from sublet.base.parallel import spread
 
 # What Kapitan passes to reclass-rs when target names are composed.
 _CONFIG = {

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sublet.findings import Finding, Place, nearest, shown, suggest
-from sublet.model.tenant_spec import ControlPlane, Quota, TenantNetwork, TenantSpec
+from sublet.base.findings import Finding, Place, nearest, shown, suggest
+from sublet.spec.tenant import ControlPlane, Quota, TenantNetwork, TenantSpec
 
 _INTERPOLATION = re.compile(r"\$[{\[]|\?\{")
 _SECTIONS = ("cluster", "tenant", "tier", "components", "kapitan")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sublet.findings import Failure, Finding, Place, shown
-from sublet.model.fields import DNS_LABEL
+from sublet.base.findings import Failure, Finding, Place, shown
 from sublet.model.names import MAX_CLUSTER_NAME, MAX_TENANT_NAME
+from sublet.spec.fields import DNS_LABEL
 
 TARGETS = "inventory/targets"
 _EXTENSIONS = (".yml", ".yaml")

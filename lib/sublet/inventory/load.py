@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sublet import catalog
-from sublet.findings import Failure, Finding, Place, Refused, shown, suggest
+from sublet.base.findings import Failure, Finding, Place, Refused, shown, suggest
 from sublet.inventory import gate, reader
 from sublet.inventory.by_tier import resolve_tenants
 from sublet.inventory.classes import Resolved, resolve
@@ -14,10 +14,10 @@ from sublet.inventory.layout import TARGETS, ClusterFiles, Layout, discover
 from sublet.inventory.origins import Origins
 from sublet.inventory.validation import validate
 from sublet.model.cluster import Cluster
-from sublet.model.cluster_spec import ClusterSpec
 from sublet.model.tenant import Tenant
-from sublet.model.tenant_spec import TenantSpec
-from sublet.model.tier import Tier
+from sublet.spec.cluster import ClusterSpec
+from sublet.spec.tenant import TenantSpec
+from sublet.spec.tier import Tier
 
 
 @dataclass

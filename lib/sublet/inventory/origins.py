@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import yaml
 
-from sublet.findings import Finding, Place
+from sublet.base.findings import Finding, Place
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from sublet.findings import Finding, Place, Refused, shown
+from sublet.base.findings import Finding, Place, Refused, shown
 
 MAX_TENANT_BYTES = 64 * 1024
 MAX_PLATFORM_BYTES = 512 * 1024

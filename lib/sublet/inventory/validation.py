@@ -6,8 +6,8 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from sublet.findings import Finding, Place, nearest, shown, suggest
-from sublet.model.base import Mistake, Section
+from sublet.base.findings import Finding, Place, nearest, shown, suggest
+from sublet.spec.base import Mistake, Section
 
 S = TypeVar("S", bound=Section)
 

@@ -1,1 +1,1 @@
-"""Every key, default and derived name. Nothing here does I/O."""
+"""What the inventory means: clusters, pools and tenants, with every default resolved. Nothing here does I/O."""

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sublet.findings import Place
+from sublet.base.findings import Place
 from sublet.model import names
-from sublet.model.cluster_spec import ChartName, ChartOverride, ClusterSpec, Monitoring
-from sublet.model.hardware import Catalog, GpuModel, Listing
 from sublet.model.network import Network
 from sublet.model.pool import Grant, Offer, Pool
-from sublet.model.pool_spec import PoolSpec
 from sublet.model.release import Release
-from sublet.model.tenant_spec import GrantSpec
+from sublet.spec.cluster import ChartName, ChartOverride, ClusterSpec, Monitoring
+from sublet.spec.hardware import Catalog, GpuModel, Listing
+from sublet.spec.pool import PoolSpec
+from sublet.spec.tenant import GrantSpec
 
 if TYPE_CHECKING:
     from sublet.model.tenant import Tenant

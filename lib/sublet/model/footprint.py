@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from sublet.model.quantity import GI, MI
-from sublet.model.tenant_spec import ControlPlane
+from sublet.spec.quantity import GI, MI
+from sublet.spec.tenant import ControlPlane
 
 
 @dataclass(frozen=True)

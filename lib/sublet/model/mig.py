@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from sublet.model.hardware import GpuModel
+from sublet.spec.hardware import GpuModel
 
 Layout = Mapping[str, int]
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, collapse_addresses, ip_network
 
-from sublet.model.cluster_spec import ClusterSpec
-from sublet.model.fields import IpRange
+from sublet.spec.cluster import ClusterSpec
+from sublet.spec.fields import IpRange
 
 # Scaleway's two, then the ones that the other clouds use.
 METADATA = tuple(map(ip_network, ("169.254.42.42", "fd00:42::42", "169.254.169.254", "fd00:ec2::254")))

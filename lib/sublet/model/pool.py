@@ -8,10 +8,10 @@ from functools import cached_property
 from hashlib import sha256
 
 from sublet.model import names
-from sublet.model.hardware import GpuModel, Listing, Node
 from sublet.model.mig import Layout, compute_slices
-from sublet.model.pool_spec import PoolSpec
-from sublet.model.quantity import plain
+from sublet.spec.hardware import GpuModel, Listing, Node
+from sublet.spec.pool import PoolSpec
+from sublet.spec.quantity import plain
 
 HOURS_A_MONTH = 730
 

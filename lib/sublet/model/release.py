@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sublet.model.hardware import Chart
+from sublet.spec.hardware import Chart
 
 
 @dataclass(frozen=True)

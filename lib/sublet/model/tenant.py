@@ -6,13 +6,13 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from sublet.findings import Place
+from sublet.base.findings import Place
 from sublet.model import footprint, names
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Grant, Pool
 from sublet.model.release import Release
-from sublet.model.tenant_spec import TenantSpec
-from sublet.model.tier import Tier
+from sublet.spec.tenant import TenantSpec
+from sublet.spec.tier import Tier
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,12 +11,12 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from ruamel.yaml.util import load_yaml_guess_indent
 
-from sublet.findings import Failure, Refused, shown
+from sublet.base.findings import Failure, Refused, shown
 from sublet.inventory import reader
 from sublet.inventory.load import Fleet
-from sublet.model.tenant_spec import GrantSpec
 from sublet.onboarding.new_tenant import tier_class
 from sublet.output.serialize import is_plain
+from sublet.spec.tenant import GrantSpec
 
 _TEXT_KEYS = ("description", "cost_center", "department")
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sublet.findings import Place, Refused, errors, printable
+from sublet.base.findings import Place, Refused, errors, printable
+from sublet.describe.settings import of_tenant, text
 from sublet.inventory.load import Fleet
-from sublet.model.settings import of_tenant, text
 from sublet.model.tenant import Tenant
 
 

@@ -1,6 +1,6 @@
 """Where a tenant's file is, and writing it only if the inventory stays valid."""
 
-from sublet.findings import Failure, Finding, Refused, errors, listing, shown, suggest
+from sublet.base.findings import Failure, Finding, Refused, errors, listing, shown, suggest
 from sublet.inventory.layout import TARGETS, name_problem
 from sublet.inventory.load import Fleet
 from sublet.model.names import MAX_TENANT_NAME

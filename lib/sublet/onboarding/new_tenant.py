@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from sublet.findings import Failure, shown
+from sublet.accounts.ledger import ledger
+from sublet.base.findings import Failure, shown
 from sublet.inventory.load import Fleet
-from sublet.model.ledger import ledger
-from sublet.model.quantity import plain
 from sublet.onboarding.files import cluster_of
 from sublet.output.serialize import is_plain
+from sublet.spec.quantity import plain
 
 _HEAD = "# yaml-language-server: $schema=../../../../schemas/tenant.schema.json"
 _COMMENTS = {

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from sublet import bundled, git
-from sublet.findings import Failure, listing, shown
+from sublet import bundled
+from sublet.base import git
+from sublet.base.findings import Failure, listing, shown
 from sublet.output.tree import files_below, write_file
 
 _TEMPLATES = Path(__file__).with_name("templates")

@@ -1,12 +1,12 @@
 """Renders a fleet, and compares it with `compiled/` or writes it there."""
 
-from sublet.findings import Finding, Place, Refused, errors
+from sublet.base.findings import Finding, Place, Refused, errors
+from sublet.base.parallel import Progress, spread
 from sublet.inventory.load import Fleet
 from sublet.model.cluster import Cluster
 from sublet.output import tree
 from sublet.output.kapitan_inputs import compile_other_inputs
 from sublet.output.render import Target, render
-from sublet.parallel import Progress, spread
 
 
 def target_files(fleet: Fleet, target: Target, from_kapitan: dict[str, dict[str, bytes]]) -> dict[str, bytes]:

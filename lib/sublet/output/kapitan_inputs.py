@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sublet.findings import Finding, Place, Refused
+from sublet.base.findings import Finding, Place, Refused
 from sublet.inventory.classes import stage, target_name
 from sublet.inventory.load import Fleet
 from sublet.output.render import Target

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import ModuleType
 
 from sublet import bundled
+from sublet.base.findings import Finding, Place, Refused, shown, suggest
 from sublet.component import Files
-from sublet.findings import Finding, Place, Refused, shown, suggest
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.output.serialize import to_text

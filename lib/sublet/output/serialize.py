@@ -15,7 +15,7 @@ from typing import Any
 import yaml
 
 from sublet.component import Embedded, Files, Inline
-from sublet.model.quantity import plain
+from sublet.spec.quantity import plain
 
 _SURELY_TEXT = re.compile(r"[A-Za-z/$]|--[a-z]|[0-9]+(m|[KMGTP]i?|[hms])\Z|[0-9]+(\.[0-9]+){2,3}(/[0-9]+)?\Z")
 _READ_AS_OTHER = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}

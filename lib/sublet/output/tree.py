@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sublet.findings import Failure
+from sublet.base.findings import Failure
 
 COMPILED = "compiled"
 STAGING = ".sublet-staging"

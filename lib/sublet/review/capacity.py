@@ -3,9 +3,9 @@
 from decimal import Decimal
 from typing import Any
 
+from sublet.accounts.cost import bill, cents
+from sublet.accounts.ledger import Account, ledger, mig_proposal
 from sublet.model.cluster import Cluster
-from sublet.model.cost import bill, cents
-from sublet.model.ledger import Account, ledger, mig_proposal
 from sublet.model.pool import Pool
 
 Data = dict[str, Any]

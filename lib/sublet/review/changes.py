@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from sublet.findings import listing
-from sublet.model import settings
+from sublet.accounts.cost import bill
+from sublet.accounts.ledger import Account, ledger
+from sublet.base.findings import listing
+from sublet.describe import settings
 from sublet.model.cluster import Cluster
-from sublet.model.cost import bill
-from sublet.model.ledger import Account, ledger
 from sublet.model.pool import Grant
-from sublet.model.quantity import bytes_text, cpu_text, plain
 from sublet.model.tenant import Tenant
+from sublet.spec.quantity import bytes_text, cpu_text, plain
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
-from sublet.findings import listing
+from sublet.base.findings import listing
 from sublet.model import mig
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Pool
-from sublet.model.quantity import bytes_text
 from sublet.model.tenant import Tenant
+from sublet.spec.quantity import bytes_text
 
 _NEW_TENANT = "add a tenant under a new name with the new settings, copy the data over, then retire this one"
 _NEW_POOL = "add a pool under a new name, move the grants to it, drain the old nodes, then remove the old pool"

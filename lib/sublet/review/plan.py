@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sublet import git
-from sublet.findings import Finding, Place, Refused, errors, listing, shown
+from sublet.base import git
+from sublet.base.findings import Finding, Place, Refused, errors, listing, shown
+from sublet.base.parallel import Progress, spread
 from sublet.inventory import reader
 from sublet.inventory.layout import TARGETS, Layout
 from sublet.inventory.load import Fleet
 from sublet.output.kapitan_inputs import has_other_inputs
 from sublet.output.render import Target, render
 from sublet.output.tree import COMPILED
-from sublet.parallel import Progress, spread
 from sublet.pipeline import examine
 from sublet.review import hazards
 from sublet.review.changes import ClusterChange, compare

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from decimal import Decimal
 
+from sublet.accounts.cost import money
+from sublet.base.findings import listing, printable
 from sublet.component import markdown
-from sublet.findings import listing, printable
-from sublet.model.cost import money
-from sublet.model.quantity import plain
 from sublet.review.changes import ClusterChange, Detail, Span, TenantChange
 from sublet.review.plan import APPROVALS, Plan, split_compiled
+from sublet.spec.quantity import plain
 
 MARKER = "<!-- sublet-plan -->"
 # GitHub refuses a comment of more than 65,536 characters.

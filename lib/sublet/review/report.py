@@ -4,13 +4,13 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from sublet.accounts.ledger import ledger
 from sublet.inventory.load import Fleet
 from sublet.model import mig, names
 from sublet.model.cluster import Cluster
-from sublet.model.ledger import ledger
 from sublet.model.pool import Grant, Pool
-from sublet.model.quantity import plain
 from sublet.review.capacity import Data, as_data
+from sublet.spec.quantity import plain
 
 
 def _queue(name: str, grants: list[Grant], children: list[Data]) -> Data:

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sublet.findings import Finding, Place
+from sublet.base.findings import Finding, Place
+from sublet.base.parallel import Progress, spread
 from sublet.inventory.load import Fleet
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.output.render import Target
-from sublet.parallel import Progress, spread
 from sublet.validate import admission, reachability, tenancy, values
 from sublet.validate.manifests import Identity, Manifest, Output, read_output
 from sublet.validate.schemas import Schemas

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from sublet import bundled
-from sublet.findings import Finding
-from sublet.model import settings
+from sublet.base.findings import Finding
+from sublet.describe import settings
 from sublet.model.cluster import Cluster
 from sublet.output.render import component
 from sublet.validate.manifests import Output

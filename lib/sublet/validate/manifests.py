@@ -9,7 +9,7 @@ from typing import Any
 import ryml
 import yaml
 
-from sublet.findings import Finding, Place
+from sublet.base.findings import Finding, Place
 from sublet.inventory.origins import deepest
 from sublet.output.tree import COMPILED, files_below
 

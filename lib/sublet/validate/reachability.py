@@ -5,12 +5,12 @@ from functools import cache
 from ipaddress import ip_network
 from typing import Any
 
-from sublet.findings import Finding
+from sublet.base.findings import Finding
 from sublet.model import names
 from sublet.model.cluster import Cluster
-from sublet.model.fields import IpRange
 from sublet.model.network import METADATA, PRIVATE, overlap, within
 from sublet.model.tenant import Tenant
+from sublet.spec.fields import IpRange
 from sublet.validate.manifests import Manifest, Output
 
 Rule = Mapping[str, Any]

@@ -11,7 +11,7 @@ from typing import Any
 import jsonschema_rs
 import yaml
 
-from sublet.findings import Finding, nearest
+from sublet.base.findings import Finding, nearest
 from sublet.model.cluster import Cluster
 from sublet.model.release import Release
 from sublet.model.tenant import Tenant

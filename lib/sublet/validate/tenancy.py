@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-from sublet.findings import Finding
+from sublet.base.findings import Finding
 from sublet.model import names
 from sublet.model.cluster import Cluster
-from sublet.model.quantity import amount, plain
 from sublet.model.tenant import Tenant
+from sublet.spec.quantity import amount, plain
 from sublet.validate.manifests import Manifest, Output
 
 _POD_SECURITY = ["baseline", "restricted"]

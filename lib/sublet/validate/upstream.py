@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sublet import bundled
-from sublet.findings import Failure
+from sublet.base.findings import Failure
 from sublet.output.tree import write_file
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sublet.findings import Finding
+from sublet.base.findings import Finding
 from sublet.model.tenant import Tenant
 from sublet.validate.manifests import File, Output
 

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, PlainValidator, WithJsonSchema
 
-from sublet.findings import shown
-from sublet.model.base import Mistake
-from sublet.model.quantity import Count
+from sublet.base.findings import shown
+from sublet.spec.base import Mistake
+from sublet.spec.quantity import Count
 
 IpRange = IPv4Network | IPv6Network
 DNS_LABEL = r"[a-z]([-a-z0-9]*[a-z0-9])?"

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sublet.model.base import Mistake, Section
-from sublet.model.fields import DISTINCT, POSITIVE, Cidr, Group, Host, Name, Ports, Text, between
-from sublet.model.quantity import GI, MI, Bytes, Count, Cpu, Units, bytes_text, cpu_text
+from sublet.spec.base import Mistake, Section
+from sublet.spec.fields import DISTINCT, POSITIVE, Cidr, Group, Host, Name, Ports, Text, between
+from sublet.spec.quantity import GI, MI, Bytes, Count, Cpu, Units, bytes_text, cpu_text
 
 # An empty list would mean every port, so that removing the last one would open them all.
 SomePorts = Annotated[Ports, Field(min_length=1)]

@@ -8,7 +8,7 @@ import hcl2
 from hcl2.utils import SerializationOptions
 from lark.exceptions import LarkError
 
-from sublet.findings import Failure, printable, shown, suggest
+from sublet.base.findings import Failure, printable, shown, suggest
 from sublet.inventory.reader import MAX_PLATFORM_BYTES
 
 _KEYS = {

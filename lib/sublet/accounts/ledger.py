@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from math import ceil
 
+from sublet.accounts.mig_plan import Proposal, propose
 from sublet.model.cluster import Cluster
-from sublet.model.mig_plan import Proposal, propose
 from sublet.model.pool import Grant, Offer, Pool
 
 

@@ -1,12 +1,4 @@
-"""What a component needs.
-
-A component is a package under `components/` with one or both of:
-
-    def platform(cluster: Cluster) -> Files
-    def tenant(tenant: Tenant) -> Files
-
-Both are pure. Paths are relative to the target's folder under `compiled/`.
-"""
+"""What components return: files, and the Kubernetes objects in them."""
 
 import re
 from collections.abc import Mapping
@@ -14,22 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sublet.model import names
-from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
-
-__all__ = [
-    "KEEP",
-    "REPLACE",
-    "Cluster",
-    "Document",
-    "Embedded",
-    "Files",
-    "Inline",
-    "Tenant",
-    "markdown",
-    "owned",
-    "resource",
-]
 
 Document = dict[str, Any]
 Files = dict[str, str | Document | list[Document]]

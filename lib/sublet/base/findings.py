@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Literal
 
-from sublet.codes import ERRORS, WARNINGS
+from sublet.base.codes import ERRORS, WARNINGS
 
 
 @dataclass(frozen=True, slots=True)

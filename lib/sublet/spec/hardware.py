@@ -8,9 +8,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sublet.model.base import Mistake, Section
-from sublet.model.fields import POSITIVE, Text, between, matching
-from sublet.model.quantity import Bytes, Count, Cpu, Price
+from sublet.spec.base import Mistake, Section
+from sublet.spec.fields import POSITIVE, Text, between, matching
+from sublet.spec.quantity import Bytes, Count, Cpu, Price
 
 ProfileName = Annotated[Text, matching(r"[1-8]g\.[0-9]{1,4}gb(\+me)?", "a MIG profile", "write it like 3g.40gb")]
 Slices = Annotated[Count, between(1, 8)]

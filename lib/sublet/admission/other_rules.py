@@ -1,7 +1,7 @@
 """Rules for what a tenant can put on the host besides pods."""
 
-from .metadata_rules import KAI_INTERNALS, OWN_QUEUE, PRIORITY_LABELS, VARIABLES
-from .policy import Policy, Rule
+from sublet.admission.metadata_rules import KAI_INTERNALS, OWN_QUEUE, PRIORITY_LABELS, VARIABLES
+from sublet.admission.policy import Policy, Rule
 
 # KAI takes a pod's queue and priority from its topmost owner first, and can read all of these.
 OWNERS = Policy(

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from math import ceil
 
+from sublet.accounts.cost import money
 from sublet.model import mig
-from sublet.model.cost import money
-from sublet.model.hardware import GpuModel
 from sublet.model.pool import Pool
+from sublet.spec.hardware import GpuModel
 
 
 @dataclass(frozen=True)

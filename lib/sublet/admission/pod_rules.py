@@ -1,10 +1,9 @@
 """What a pod in a tenant's namespace may be. Most of a pod is immutable, so most rules judge its creation."""
 
+from sublet.admission.metadata_rules import GRANTED, KAI_INTERNALS, OWN_QUEUE, PRIORITY_LABELS, VARIABLES
+from sublet.admission.policy import Policy, Rule, namespace_list
 from sublet.model import names
 from sublet.model.names import DEDICATED, FRACTION, GPU, POOL_LABEL, QUEUE_LABEL, SCHEDULER
-
-from .metadata_rules import GRANTED, KAI_INTERNALS, OWN_QUEUE, PRIORITY_LABELS, VARIABLES
-from .policy import Policy, Rule, namespace_list
 
 _SHARED_GPU = "runai/shared-gpu-configmap"
 _VISIBLE = "NVIDIA_VISIBLE_DEVICES"

@@ -4,10 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
-from sublet.model.base import Mistake, Section
-from sublet.model.fields import DISTINCT, POSITIVE, Name, Text, matching, one_or_many
-from sublet.model.hardware import Node
-from sublet.model.quantity import Bytes, Count, Price
+from sublet.spec.base import Mistake, Section
+from sublet.spec.fields import DISTINCT, POSITIVE, Name, Text, matching, one_or_many
+from sublet.spec.hardware import Node
+from sublet.spec.quantity import Bytes, Count, Price
 
 HOSTNAME_LABEL = "kubernetes.io/hostname"
 

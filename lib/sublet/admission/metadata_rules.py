@@ -1,9 +1,8 @@
 """Rules on the labels and annotations that KAI reads, from a pod or else from the pod's topmost owner."""
 
+from sublet.admission.policy import Rule, namespace_list
 from sublet.model import names
 from sublet.model.names import POOL_LABEL, QUEUE_LABEL
-
-from .policy import Rule, namespace_list
 
 VARIABLES = {
     "labels": "variables.new.metadata.?labels.orValue({})",

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from sublet.findings import Failure
+from sublet.base.findings import Failure
 
 T = TypeVar("T")
 R = TypeVar("R")

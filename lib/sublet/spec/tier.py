@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from sublet.model.base import Section
-from sublet.model.fields import DISTINCT, Duration, Host, Text, Version, matching
-from sublet.model.quantity import Bytes, Count, Cpu, Units
+from sublet.spec.base import Section
+from sublet.spec.fields import DISTINCT, Duration, Host, Text, Version, matching
+from sublet.spec.quantity import Bytes, Count, Cpu, Units
 
 # KAI's own classes. It never preempts the last two, so they run only within a guarantee.
 PRIORITY_CLASSES = ("train", "build-preemptible", "build", "inference")

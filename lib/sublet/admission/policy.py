@@ -1,8 +1,8 @@
 """A set of rules, in the subset of CEL that all three engines run."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from sublet.component import Document
 from sublet.model import names
 
 TENANT = f"string(dyn(namespaceObject).metadata.labels['{names.TENANT_LABEL}'])"
@@ -48,7 +48,7 @@ class Policy:
     rules: tuple[Rule, ...]
 
     @property
-    def cel(self) -> Document:
+    def cel(self) -> dict[str, Any]:
         variables = [{"name": name, "expression": _tidy(cel)} for name, cel in (COMMON | self.variables).items()]
         return {"variables": variables, "validations": [_validation(rule) for rule in self.rules]}
 
@@ -57,7 +57,7 @@ def _tidy(expression: str) -> str:
     return "\n".join(line.strip() for line in expression.strip().splitlines())
 
 
-def _validation(rule: Rule) -> Document:
+def _validation(rule: Rule) -> dict[str, Any]:
     message = f"sublet/{rule.name}: {rule.message}"
     validation = {"expression": _tidy(rule.holds), "message": message}
     if rule.detail:

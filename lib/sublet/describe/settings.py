@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sublet.model.cluster import Cluster
-from sublet.model.quantity import plain
 from sublet.model.tenant import Tenant
+from sublet.spec.quantity import plain
 
 Keys = tuple[str, ...]
 _NOT_SETTINGS = ("_reclass_", "cluster", "tenant", "tier")

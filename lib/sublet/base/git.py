@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sublet.findings import Failure, shown
+from sublet.base.findings import Failure, shown
 
 
 def _git(root: Path, *arguments: str, feed: bytes | None = None) -> bytes | None:

@@ -1,0 +1,1 @@
+"""Who holds what, and who pays for it."""

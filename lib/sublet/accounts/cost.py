@@ -1,0 +1,78 @@
+"""A cluster's monthly bill at its always-on size, split among those who reserve it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from math import floor
+
+from sublet.model.cluster import Cluster
+from sublet.model.pool import Pool
+from sublet.model.tenant import Tenant
+
+
+@dataclass(frozen=True)
+class Bill:
+    """`tenants`, `idle` and `platform` add up to `minimum`, to the cent."""
+
+    minimum: Decimal
+    maximum: Decimal
+    tenants: dict[str, Decimal]
+    cost_centers: dict[str, Decimal]
+    idle: Decimal
+    """GPU capacity that no tenant reserves."""
+    platform: Decimal
+    """Shared CPU pools."""
+    unpriced: list[str]
+
+
+def cents(amount: Decimal | Fraction) -> Decimal:
+    return Decimal(floor(Fraction(amount) * 100 + Fraction(1, 2))).scaleb(-2)
+
+
+def money(amount: Decimal, sign: str = "") -> str:
+    return f"{amount:{sign},.0f} EUR"
+
+
+def reserved_nodes(tenant: Tenant) -> dict[Pool, Fraction]:
+    nodes: dict[Pool, Fraction] = {}
+    for grant in tenant.grants.values():
+        nodes[grant.pool] = nodes.get(grant.pool, 0) + Fraction(grant.guaranteed) * grant.offer.node_share
+    # Nobody else can use a dedicated pool, so its tenant reserves all of it.
+    return nodes | {pool: Fraction(pool.nodes) for pool in tenant.dedicated_pools}
+
+
+def bill(cluster: Cluster) -> Bill:
+    live = cluster.live_tenants
+    holders: dict[Pool, dict[str, Fraction]] = {pool: {} for pool in cluster.pools.values()}
+    for tenant in live:
+        for pool, nodes in reserved_nodes(tenant).items():
+            holders[pool][tenant.name] = nodes
+
+    tenants = {tenant.name: cents(Decimal(0)) for tenant in live}
+    idle = platform = cents(Decimal(0))
+    for pool, held in holders.items():
+        # Rounding the running total, not each share, keeps the shares' sum exact.
+        running, charged = Fraction(0), Decimal(0)
+        for name, share in held.items():
+            running += share * Fraction(pool.monthly)
+            tenants[name] += cents(running) - charged
+            charged = cents(running)
+        rest = cents(pool.monthly * pool.nodes) - charged
+        if pool.model or pool.spec.dedicated_to:
+            idle += rest
+        else:
+            platform += rest
+
+    cost_centers: dict[str, Decimal] = {}
+    for tenant in live:
+        center = tenant.spec.cost_center
+        cost_centers[center] = cost_centers.get(center, 0) + tenants[tenant.name]
+    return Bill(
+        minimum=sum((cents(pool.monthly * pool.nodes) for pool in holders), Decimal(0)),
+        maximum=sum((cents(pool.monthly * pool.max_nodes) for pool in holders), Decimal(0)),
+        tenants=tenants,
+        cost_centers=dict(sorted(cost_centers.items())),
+        idle=idle,
+        platform=platform,
+        unpriced=[pool.name for pool in holders if pool.hourly is None],
+    )

@@ -1,0 +1,1 @@
+"""What the host admits from a tenant, and what it fills in."""

@@ -1,0 +1,1 @@
+"""What every layer uses: findings and their codes, git, and worker processes."""

@@ -1,0 +1,1 @@
+"""What people write: every key, with its type, default and meaning."""

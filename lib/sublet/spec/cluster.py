@@ -1,0 +1,202 @@
+"""What the platform team writes about a cluster: `parameters.cluster`."""
+
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, model_validator
+
+from sublet.spec.base import Mistake, Section
+from sublet.spec.fields import DISTINCT, Cidrs, Host, Minor, Name, Ports, Text, Version, between, matching
+from sublet.spec.hardware import GpuModel, NodeType
+from sublet.spec.pool import LabelKey, PoolSpec
+from sublet.spec.quantity import Count
+from sublet.spec.tenant import GrantSpec
+
+ChartName = Literal["vcluster", "kai-scheduler", "gpu-operator", "kyverno", "gatekeeper", "flux", "argocd"]
+_URL_REST = r"[A-Za-z0-9.-]+(:([1-5]?[0-9]{1,4}|6[0-4][0-9]{3}))?(/[A-Za-z0-9._~%+@/-]*)?"
+_SEGMENT = r"[A-Za-z0-9_][A-Za-z0-9._+-]*"
+
+Zone = Annotated[Text, matching(r"[a-z]{2}-[a-z]{3}-[0-9]", "a Scaleway zone", "write it like fr-par-2")]
+GitUrl = Annotated[
+    Text,
+    matching(
+        rf"(https?://|ssh://[A-Za-z0-9._-]+@){_URL_REST}",
+        "a git URL that both engines read, free of credentials",
+        "write https://host/org/repo.git or ssh://git@host/org/repo.git; credentials go in `gitops.secret`",
+    ),
+]
+ChartUrl = Annotated[Text, matching(rf"(https?|oci)://{_URL_REST}", "a chart repository", "use https or oci")]
+HttpsUrl = Annotated[Text, matching(f"https://{_URL_REST}", "an https URL", "write https://id.example.com")]
+GitPath = Annotated[Text, matching(f"{_SEGMENT}(/{_SEGMENT})*", "a branch or relative path", "write it like infra/gpu")]
+Token = Annotated[Text, matching(r"[A-Za-z0-9_][A-Za-z0-9._:/@-]*", "an identifier", "remove other characters")]
+LabelValue = Annotated[
+    Text, matching(r"(([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9])?", "a label's value", "shorten it")
+]
+
+
+class UpgradeWindow(Section):
+    day: Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "any"] = "sunday"
+    """When Kapsule applies patch releases."""
+    hour: Annotated[Count, between(0, 23)] = 3
+    """Start of the two-hour window, in UTC."""
+
+
+class Scaleway(Section):
+    zone: Zone
+    """Where every pool runs."""
+    project: Annotated[Text, matching("[0-9a-f-]{36}", "a project's ID", "copy its UUID")] | None = None
+    """The project's ID. Defaults to that of your credentials."""
+    type: Literal["kapsule", "kapsule-dedicated-4", "kapsule-dedicated-8", "kapsule-dedicated-16"] = "kapsule"
+    """The control plane's offer."""
+    upgrade_window: UpgradeWindow = Field(default_factory=UpgradeWindow)
+    """Patch upgrades replace nodes, and so restart pods."""
+    api_allow: Cidrs = ()
+    """Who may reach the Kubernetes API, besides Scaleway's own ranges. Everyone if absent."""
+    private_nodes: bool = False
+    """Nodes have no public address and reach the internet through a gateway."""
+    state_bucket: Host | None = None
+    """Object Storage bucket for Terraform's state. Without it, state is kept in `state/`, outside git."""
+
+    @property
+    def region(self) -> str:
+        return self.zone.rpartition("-")[0]
+
+
+class GitOps(Section):
+    engine: Literal["flux", "argocd"] = "flux"
+    """What applies the output."""
+    url: GitUrl
+    """This repository."""
+    branch: GitPath = "main"
+    """The branch that is applied."""
+    path: GitPath | None = None
+    """The platform's folder in the repository, if not its top."""
+    secret: Host | None = None
+    """For a private repository: the Secret with its credentials, which you create."""
+    namespace: Name | None = None
+    """Where the engine runs. Defaults to `flux-system` or `argocd`."""
+    service_account: Host | None = None
+    """The account that Flux applies as, where it is locked down."""
+
+
+class GpuOperator(Section):
+    managed: bool | None = None
+    """Whether Sublet installs it. Defaults to false on Scaleway, where Kapsule does, and true elsewhere."""
+    namespace: Name | None = None
+    """Defaults to `kube-system` on Scaleway and `gpu-operator` elsewhere."""
+
+
+class NetworkSpec(Section):
+    cni: Name | None = None
+    """The network plugin, which must enforce NetworkPolicy. `cilium` gets extra rules."""
+    pods: Cidrs = ()
+    """Pod addresses. Defaults to 100.64.0.0/15 on Scaleway."""
+    services: Cidrs = ()
+    """Service addresses. Defaults to 10.32.0.0/20 on Scaleway."""
+    nodes: Cidrs = ()
+    """Node addresses. Defaults to 172.16.0.0/22 on Scaleway."""
+    api: Cidrs = ()
+    """The Kubernetes API's addresses, if outside `nodes`."""
+    api_ports: Annotated[Ports, Field(min_length=1)] = (443, 6443, 16443)
+    """The ports behind the `kubernetes` Service."""
+    dns: Cidrs = ()
+    """The address of a node-local DNS cache, if there is one."""
+
+
+class Oidc(Section):
+    issuer: HttpsUrl
+    """The identity provider."""
+    client_id: Token
+    """A public client, so that kubeconfigs need no secret."""
+    username_claim: Token = "email"
+    """The claim that names a user."""
+    groups_claim: Token = "groups"
+    """The claim that lists a user's groups."""
+    scopes: tuple[Token, ...] = ("email", "groups")
+    """Scopes to ask for, besides `openid`."""
+    addresses: Cidrs = ()
+    """The issuer's addresses. Without them, control planes may reach the internet on the issuer's port."""
+
+    @property
+    def port(self) -> int:
+        return urlsplit(self.issuer).port or 443
+
+
+class Access(Section):
+    domain: Host
+    """Each vCluster is served at `<tenant>.<domain>`."""
+    oidc: Oidc
+    """How owners sign in."""
+    ingress_class: Host | None = None
+    """Route with an Ingress of this class, which must pass TLS through."""
+    gateway: Host | None = None
+    """Or route with a TLSRoute on this Gateway."""
+    namespace: Name
+    """Where the ingress controller's or the Gateway's pods run."""
+
+    @model_validator(mode="after")
+    def _has_one_route(self) -> Self:
+        if (self.ingress_class is None) == (self.gateway is None):
+            raise Mistake("access needs one way in", "give exactly one of `ingress_class` and `gateway`")
+        return self
+
+
+class Monitoring(Section):
+    enabled: bool = True
+    """Set to false to switch off what a class switched on."""
+    namespace: Name = "monitoring"
+    """An existing namespace in which Prometheus looks for rules and Grafana for dashboards."""
+    labels: dict[LabelKey, LabelValue] = Field(default_factory=dict)
+    """Labels by which Prometheus selects rules and ServiceMonitors, such as `release: prometheus`."""
+
+
+class ChartOverride(Section):
+    version: Version | None = None
+    """In place of the pinned one."""
+    repository: ChartUrl | None = None
+    """A mirror. The chart's name is appended to an `oci://` address."""
+    values: dict[str, Any] = Field(default_factory=dict)
+    """Helm values merged over Sublet's. Lists are replaced."""
+
+
+class Department(Section):
+    gpu: dict[str, GrantSpec] = Field(default_factory=dict)
+    """Grants that the members share, keyed like a tenant's."""
+
+
+class CatalogSpec(Section):
+    gpus: dict[Text, GpuModel] = Field(default_factory=dict)
+    """GPU models to add or replace."""
+    node_types: dict[Text, NodeType] = Field(default_factory=dict)
+    """Node types to add or replace."""
+
+
+class ClusterSpec(Section):
+    kubernetes: Minor
+    """The host's minor version, in quotes."""
+    scaleway: Scaleway | None = None
+    """Leave out for a cluster that already exists."""
+    gitops: GitOps
+    """How the output reaches the cluster."""
+    policy_engine: Literal["native", "kyverno", "gatekeeper"] = "native"
+    """What enforces the admission rules."""
+    policy_engine_installed: bool = False
+    """The cluster already runs Kyverno or Gatekeeper, so Sublet does not install it."""
+    gpu_operator: GpuOperator = Field(default_factory=GpuOperator)
+    """NVIDIA's GPU Operator."""
+    network: NetworkSpec = Field(default_factory=NetworkSpec)
+    """An existing cluster must state `cni`, `pods`, `services` and `nodes`."""
+    pools: Annotated[dict[Name, PoolSpec], Field(min_length=1)]
+    """Node pools, by name."""
+    departments: dict[Name, Department] = Field(default_factory=dict)
+    """Groups of tenants that borrow from each other first."""
+    access: Access | None = None
+    """Without it, owners connect through the host with `vcluster connect`."""
+    monitoring: Monitoring | None = None
+    """Rules and a dashboard for the Prometheus Operator that the cluster runs. `{}` switches it on."""
+    charts: dict[ChartName, ChartOverride] = Field(default_factory=dict)
+    """Overrides for vcluster, kai-scheduler, gpu-operator, kyverno, gatekeeper, flux or argocd."""
+    layers: Annotated[tuple[Name, ...], DISTINCT] = ()
+    """Folders under `manifests/` that your own components fill, applied after the operators."""
+    catalog: CatalogSpec = Field(default_factory=CatalogSpec)
+    """Hardware that the built-in catalog lacks."""

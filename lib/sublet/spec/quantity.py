@@ -1,0 +1,98 @@
+"""Exact numbers: Kubernetes quantities in, canonical text out."""
+
+import re
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
+
+from sublet.base.findings import shown
+from sublet.spec.base import Mistake
+
+MI, GI = 2**20, 2**30
+_UNITS = {"Pi": 2**50, "Ti": 2**40, "Gi": GI, "Mi": MI, "P": 10**15, "T": 10**12, "G": 10**9, "M": 10**6}
+_UNITS |= {"k": 1000, "Ki": 1024, "": 1}
+_QUANTITY = re.compile(r"([0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18}) ?([A-Za-z]*)")
+_MOST = 1_000_000
+
+
+def _split(value: object, example: str) -> tuple[Decimal, str]:
+    written = str(value).strip() if type(value) in (str, int, float, Decimal) else ""
+    if match := _QUANTITY.fullmatch(written):
+        return Decimal(match[1]), match[2]
+    if re.fullmatch(r"[0-9]+,[0-9]+ ?[A-Za-z]*", written):
+        raise Mistake(f"{shown(value)} has a comma", "write decimals with a point, and no thousands separator")
+    raise Mistake(f"{shown(value)} is not a number of zero or more", f"write it like {example}")
+
+
+def _bounded(number: Decimal, places: int, value: object) -> Decimal:
+    if number > _MOST:
+        raise Mistake(f"{shown(value)} is too large", f"the most is {_MOST}")
+    if number != round(number, places):
+        fix = f"use at most {places} decimals, like {plain(round(number, places))}"
+        raise Mistake(f"{shown(value)} is too precise", fix if places else "write a whole number")
+    return Decimal(plain(number))
+
+
+def _number(value: object, places: int, example: str) -> Decimal:
+    number, unit = _split(value, example)
+    if unit:
+        raise Mistake(f"{shown(value)} takes no unit", f"write a plain number, like {example}")
+    return _bounded(number, places, value)
+
+
+def parse_cpu(value: object) -> Decimal:
+    number, unit = _split(value, "2 or 500m")
+    if unit not in ("", "m"):
+        raise Mistake(f"{shown(value)} is not an amount of CPU", "write cores (2) or millicores (500m)")
+    return _bounded(number / 1000 if unit else number, 3, value)
+
+
+def parse_bytes(value: object) -> int:
+    number, unit = _split(value, "16Gi")
+    if unit == "m":
+        raise Mistake(f"{shown(value)} means millibytes to Kubernetes", f"write {number}Mi")
+    if unit not in _UNITS:
+        meant = unit[0].upper() + "i"
+        fix = f"did you mean `{number}{meant}`?" if meant in _UNITS else "use Mi, Gi or Ti"
+        raise Mistake(f"Kubernetes has no unit {shown(unit)}", fix)
+    size = int(number * _UNITS[unit])
+    if 0 < size < MI:
+        raise Mistake(f"{shown(value)} is only {size} bytes", f"did you mean `{number}Gi`?")
+    if size > 2**60:
+        raise Mistake(f"{shown(value)} is too large", "the most is 1024Pi")
+    return size
+
+
+def amount(value: object) -> Decimal | None:
+    """A quantity of any resource as a manifest has it, or None for a form that Sublet does not write."""
+    match = _QUANTITY.fullmatch(str(value))
+    scale = match and (Decimal("0.001") if match[2] == "m" else _UNITS.get(match[2]))
+    return Decimal(match[1]) * scale if match and scale else None
+
+
+def plain(number: Decimal | int) -> str:
+    """Without exponent or trailing zeros."""
+    return f"{Decimal(number).normalize():f}"
+
+
+def cpu_text(cores: Decimal) -> str:
+    return str(int(cores)) if cores == int(cores) else f"{int(cores * 1000)}m"
+
+
+def bytes_text(size: int) -> str:
+    return next(f"{size // scale}{unit}" for unit, scale in _UNITS.items() if size % scale == 0) if size else "0"
+
+
+def _schema(title: str) -> WithJsonSchema:
+    return WithJsonSchema({"type": ["number", "string"], "title": title})
+
+
+Cpu = Annotated[Decimal, PlainValidator(parse_cpu), PlainSerializer(cpu_text), _schema("CPU")]
+Bytes = Annotated[int, PlainValidator(parse_bytes), PlainSerializer(bytes_text), _schema("size")]
+Count = Annotated[int, PlainValidator(lambda value: int(_number(value, 0, "2"))), _schema("whole number")]
+# KAI rounds every request to hundredths of a GPU, so a finer grant could never be used.
+Units = Annotated[
+    Decimal, PlainValidator(lambda v: _number(v, 2, "2 or 0.5")), PlainSerializer(plain), _schema("number")
+]
+Price = Annotated[Decimal, PlainValidator(lambda v: _number(v, 8, "0.7875")), PlainSerializer(plain), _schema("number")]
