@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sublet.base.findings import Failure, Refused, printable
-from sublet.cli import build, review, tenants
+from sublet.cli import build, repository, review, tenants
 
 app = typer.Typer(
     help="Compile an inventory of GPU clusters and tenants into what Flux or Argo CD applies.",
@@ -17,7 +17,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (build.init, build.check, build.compile, build.validate, review.capacity, review.plan, review.report):
+for command in repository.COMMANDS:
+    app.command()(command)
+for command in (build.check, build.compile, build.validate, review.capacity, review.plan, review.report):
     app.command()(command)
 app.add_typer(tenants.tenant, name="tenant")
 app.add_typer(tenants.importing, name="import")
