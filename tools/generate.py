@@ -18,6 +18,7 @@ from sublet.spec.base import Section
 from sublet.spec.cluster import ClusterSpec
 from sublet.spec.tenant import TenantSpec
 from sublet.spec.tier import Tier
+from tools.declarations import import_everything
 
 SECTIONS: dict[str, type[Section]] = {"tenant": TenantSpec, "tier": Tier, "cluster": ClusterSpec}
 _STEPS: dict[object, str] = {dict: ".<name>", tuple: "[]"}
@@ -99,11 +100,12 @@ def _reference() -> str:
     ]
     for title, table in (("Errors", codes.ERRORS), ("Warnings", codes.WARNINGS)):
         lines += ["", f"## {title}", "", "| Code | Meaning |", "|---|---|"]
-        lines += [f"| `{code}` | {meaning} |" for code, meaning in table.items()]
+        lines += [f"| `{code}` | {meaning} |" for code, meaning in sorted(table.items())]
     return "\n".join(lines) + "\n"
 
 
 def generated() -> dict[str, str]:
+    import_everything()
     return {
         "schemas/tenant.schema.json": _schema("A Sublet tenant", ["tenant"], is_tenant=True),
         "schemas/platform.schema.json": _schema("A Sublet cluster", ["cluster"]),

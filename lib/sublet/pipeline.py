@@ -7,7 +7,7 @@ from pathlib import Path
 from sublet import checks
 from sublet.base import git
 from sublet.base.findings import Refused, errors
-from sublet.checks import wiring
+from sublet.checks.registry import Context
 from sublet.inventory.load import Fleet, load
 from sublet.output.render import component_findings
 
@@ -16,9 +16,9 @@ def examine(
     root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None = None, changed: Collection[str] = ()
 ) -> Fleet:
     fleet = load(root, only, drafts)
-    folder = git.folder_in_repository(root)
+    context = Context(date.today(), drafts or changed, git.folder_in_repository(root))
     for cluster in fleet.clusters.values():
-        fleet.findings += [*checks.run(cluster, date.today(), drafts or changed), *wiring.check_path(cluster, folder)]
+        fleet.findings += checks.run(cluster, context)
     sound: set[tuple[str, ...]] = set()
     for target in fleet.targets:
         fleet.findings += component_findings(root, target, sound)

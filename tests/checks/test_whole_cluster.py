@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from sublet.checks import versions
+from sublet.checks.registry import Context
 from sublet.pipeline import accepted
 from tests.support.repo import EXISTING
 
@@ -214,8 +215,8 @@ def test_the_inventory_can_add_a_card_a_node_type_and_a_price(repo):
 
 def test_the_date_only_ever_adds_a_warning(mixed):
     cluster = accepted(mixed.root).clusters["fleet"]
-    assert not list(versions.check(cluster, date(2026, 12, 1)))
-    assert [each.severity for each in versions.check(cluster, date(2040, 1, 1))] == ["warning"]
+    assert not list(versions.version_is_supported(cluster, Context(date(2026, 12, 1))))
+    assert [each.severity for each in versions.version_is_supported(cluster, Context(date(2040, 1, 1)))] == ["warning"]
 
 
 def test_a_clash_with_a_tiers_default_is_placed_in_the_tenants_file(repo):

@@ -15,6 +15,9 @@ import yaml
 from sublet.cli import main
 from sublet.model.release import merged
 from tests.support.programs import run
+from tools.declarations import import_everything
+
+import_everything()
 
 PROJECT = Path(__file__).parents[2]
 EXISTING = {

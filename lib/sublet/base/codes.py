@@ -1,66 +1,45 @@
-"""Every finding code, with what it means. Codes are stable: programs may match on them."""
+"""Finding codes. They are stable: programs may match on them.
 
-ERRORS = {
-    "syntax": "The file is not valid YAML, or not UTF-8 or UTF-16 text.",
-    "duplicate-key": "A key appears twice in one mapping.",
-    "ambiguous": "YAML readers would disagree on a value.",
-    "too-large": "A file is past a limit on size, nesting, aliases or list length.",
-    "yaml-tag": "A value carries a YAML tag.",
-    "symlink": "The inventory holds a symbolic link or another special file.",
-    "misplaced": "A file is not where a cluster or a tenant belongs.",
-    "bad-name": "A file or folder name cannot name a tenant or a cluster.",
-    "duplicate-file": "Two files define one tenant, cluster or class.",
-    "no-platform": "A cluster has no `platform.yml`.",
-    "not-allowed": "A tenant file sets something that belongs to the platform team.",
-    "interpolation": "A tenant's text holds `${`, `$[` or `?{`, which Kapitan would interpret.",
-    "tier": "A tenant file does not name exactly one tier.",
-    "unknown-class": "A class does not exist.",
-    "inventory": "Classes or references cannot be resolved.",
-    "unknown-key": "A key does not exist.",
-    "missing-key": "A required key is absent.",
-    "bad-value": "A value has the wrong form.",
-    "unknown-pool": "A grant names a pool that does not exist or has no GPUs.",
-    "unknown-profile": "A grant's MIG profile is not in the pool's layout.",
-    "unknown-department": "A tenant names a department that does not exist.",
-    "unknown-hardware": "A node type or GPU model is not in the catalog.",
-    "fraction": "A grant has a fraction where only whole units exist.",
-    "egress": "An `egress` entry opens the metadata service, the cluster or a closed internet.",
-    "public-ports": "A tenant opens ports that its tier gives no way to reach.",
-    "network": "A cluster's address ranges are missing, overlap, or open the metadata service.",
-    "name-length": "A name derived from yours is too long for Kubernetes.",
-    "name-collision": "Two derived names are the same.",
-    "oversold": "Guarantees exceed a pool's always-on nodes.",
-    "department-oversold": "Members' guarantees exceed their department's.",
-    "control-plane-fit": "Control planes do not fit the nodes that they run on.",
-    "ceiling": "A tenant asks for more than its tier allows.",
-    "mig-layout": "A MIG layout cannot be placed on the card.",
-    "sharing": "A sharing mode's own limits are exceeded.",
-    "trust": "An untrusted tenant would share a GPU in software, or has no vCluster.",
-    "isolation": "A grant cannot work at the tenant's isolation level.",
-    "dedicated": "A grant is on a pool dedicated to another tenant.",
-    "zone": "A node type is not sold in the cluster's zone.",
-    "scale-from-zero": "A pool that cannot scale from zero has no always-on node.",
-    "kapsule": "A cluster is outside what Kapsule offers.",
-    "no-system-pool": "No shared pool is always on to run the platform's own pods.",
-    "topology": "A topology is declared where it cannot apply.",
-    "override": "Chart values set something that must be set through `control_plane`.",
-    "component": "A component is missing, failed, or wrote where it may not.",
-    "kapitan": "A Kapitan input failed.",
-    "outdated": "A file in `compiled/` is missing, edited or orphaned.",
-    "schema": "A compiled object does not match its schema.",
-    "isolation-broken": "The compiled output does not uphold an isolation rule.",
-}
+A code is declared beside the check that reports it, or below if several modules do. Only a declaration gives a
+`Code`, so a misspelt one is a type error.
+"""
 
-WARNINGS = {
-    "unknown-tenant": "An `allow_from` or `dedicated_to` names no tenant.",
-    "unused-class": "A file among the classes looks like a tenant.",
-    "unreachable-limit": "A limit is above what the pool or department can ever give.",
-    "quota-starves-gpus": "A CPU or memory quota is too small to feed the guaranteed GPUs.",
-    "shared-kernel": "An untrusted tenant shares nodes with others.",
-    "mps-beside-mig": "MPS and MIG in one cluster need a workaround that is untried on hardware.",
-    "mig-borrowing": "Borrowing one MIG profile can block another tenant's guarantee.",
-    "mig-uncounted": "KAI does not count a `+me` profile against a queue.",
-    "kubernetes-support": "The Kubernetes version is outside a vendor's support.",
-    "gitops-path": "`gitops.path` is not the platform's folder in its git repository.",
-    "unchecked": "A schema was not available, so some objects were not checked.",
-}
+from typing import NewType
+
+Code = NewType("Code", str)
+
+ERRORS: dict[Code, str] = {}
+WARNINGS: dict[Code, str] = {}
+OF_CAPACITY: set[Code] = set()
+"""Errors that say only that something does not fit. The figures behind them are still right."""
+
+
+def _declare(table: dict[Code, str], name: str, meaning: str) -> Code:
+    code = Code(name)
+    if code in ERRORS or code in WARNINGS:
+        raise ValueError(f"the code {name} is declared twice")
+    table[code] = meaning
+    return code
+
+
+def error(name: str, meaning: str, of_capacity: bool = False) -> Code:
+    code = _declare(ERRORS, name, meaning)
+    if of_capacity:
+        OF_CAPACITY.add(code)
+    return code
+
+
+def warning(name: str, meaning: str) -> Code:
+    return _declare(WARNINGS, name, meaning)
+
+
+SYNTAX = error("syntax", "The file is not valid YAML, or not UTF-8 or UTF-16 text.")
+SYMLINK = error("symlink", "The inventory holds a symbolic link or another special file.")
+UNKNOWN_KEY = error("unknown-key", "A key does not exist.")
+MISSING_KEY = error("missing-key", "A required key is absent.")
+BAD_VALUE = error("bad-value", "A value has the wrong form.")
+KAPSULE = error("kapsule", "A cluster is outside what Kapsule offers.")
+COMPONENT = error("component", "A component is missing, failed, or wrote where it may not.")
+OUTDATED = error("outdated", "A file in `compiled/` is missing, edited or orphaned.")
+SCHEMA = error("schema", "A compiled object does not match its schema.")
+ISOLATION_BROKEN = error("isolation-broken", "The compiled output does not uphold an isolation rule.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Literal
 
-from sublet.base.codes import ERRORS, WARNINGS
+from sublet.base.codes import ERRORS, WARNINGS, Code
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    code: str
+    code: Code
     place: Place
     message: str
     fix: str

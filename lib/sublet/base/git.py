@@ -1,6 +1,7 @@
 """Reads commits without touching the working tree or the index. Paths are relative to the platform's folder."""
 
 import hashlib
+import os
 import re
 import subprocess
 from collections.abc import Iterable
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sublet.base.findings import Failure, shown
+
+_FILE_MODES = ("100644", "100755")
 
 
 def _git(root: Path, *arguments: str, feed: bytes | None = None) -> bytes | None:
@@ -66,16 +69,26 @@ class Snapshot:
         return not self.commit or _git(self.root, "merge-base", "--is-ancestor", self.commit, "HEAD") is not None
 
 
+def _blobs(root: Path, commit: str) -> dict[str, str]:
+    """Links and submodules are left out, and so is any path that could lead out of a folder."""
+    listed = _git(root, "ls-tree", "-r", "-z", commit)
+    if listed is None:
+        raise Failure(f"git cannot list the files of {commit[:12]}; fetch that commit in full")
+    blobs = {}
+    for entry in filter(None, os.fsdecode(listed).split("\0")):
+        facts, _, path = entry.partition("\t")
+        mode, _, blob = facts.split()
+        if mode in _FILE_MODES and ".." not in path.split("/"):
+            blobs[path] = blob
+    return blobs
+
+
 def snapshot(root: Path, ref: str) -> Snapshot:
     shallow = _git(root, "rev-parse", "--is-shallow-repository")
     if shallow is None:
         raise Failure(f"{root} is not in a git repository that git will read; run `git init` and commit")
     if commit := _commit(root, ref):
-        entries = (_git(root, "ls-tree", "-r", "-z", commit) or b"").decode(errors="surrogateescape").split("\0")
-        rows = (entry.split(None, 2)[:2] + entry.split(" ", 2)[2].split("\t", 1) for entry in entries if entry)
-        # Links and submodules are left out, and so is any path that could lead out of a folder.
-        blobs = {path: blob for mode, _, blob, path in rows if mode[:3] == "100" and ".." not in path.split("/")}
-        return Snapshot(root, commit, blobs)
+        return Snapshot(root, commit, _blobs(root, commit))
     if shallow.strip() == b"true":
         raise Failure(
             f"this clone is shallow and lacks {shown(ref)}; run `git fetch --unshallow`, "

@@ -6,19 +6,33 @@ from math import ceil
 
 from sublet.accounts.ledger import Account, ledger, mig_proposal
 from sublet.accounts.mig_plan import add_nodes
+from sublet.base import codes
 from sublet.base.findings import Finding, Place, listing
+from sublet.checks.registry import Context, check
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Grant, Offer
 from sublet.model.tenant import Tenant
 from sublet.spec.quantity import GI, bytes_text, cpu_text, plain
 
+OVERSOLD = codes.error("oversold", "Guarantees exceed a pool's always-on nodes.", of_capacity=True)
+DEPARTMENT_OVERSOLD = codes.error(
+    "department-oversold", "Members' guarantees exceed their department's.", of_capacity=True
+)
+UNREACHABLE_LIMIT = codes.warning("unreachable-limit", "A limit is above what the pool or department can ever give.")
+QUOTA_STARVES_GPUS = codes.warning(
+    "quota-starves-gpus", "A CPU or memory quota is too small to feed the guaranteed GPUs."
+)
+
 # Below this for each physical GPU, not even a data loader runs.
 _CPU_PER_GPU, _MEMORY_PER_GPU = 2, 4 * GI
 
 
-def check(cluster: Cluster, changed: Collection[str]) -> Iterator[Finding]:
+@check
+def guarantees_fit(cluster: Cluster, context: Context) -> Iterator[Finding]:
+    if not cluster.layouts_fit:
+        return
     accounts = ledger(cluster)
-    suspects = {name for name, tenant in cluster.tenants.items() if tenant.path in changed}
+    suspects = {name for name, tenant in cluster.tenants.items() if tenant.path in context.changed}
     for account in accounts.values():
         if account.free < 0:
             yield _oversold(cluster, account, accounts, suspects)
@@ -59,7 +73,7 @@ def _oversold(cluster: Cluster, account: Account, accounts: dict[str, Account], 
     growth = mig_proposal(pool, accounts) or add_nodes(pool, account.missing_nodes)
     fix = f"{_lowering(account, *holders[0], -account.free)}, or {growth}"
     place = cluster.tenants[tenants[0][0]].place.at("gpu", offer.key) if tenants else None
-    return Finding("oversold", place or cluster.place.at("pools", pool.name, "nodes"), message, fix)
+    return Finding(OVERSOLD, place or cluster.place.at("pools", pool.name, "nodes"), message, fix)
 
 
 def _departments(cluster: Cluster, account: Account, suspects: set[str]) -> Iterator[Finding]:
@@ -78,7 +92,7 @@ def _departments(cluster: Cluster, account: Account, suspects: set[str]) -> Iter
         )
         if excess > account.free:
             fix += f" and {add_nodes(offer.pool, ceil((excess - account.free) / offer.per_node))}"
-        yield Finding("department-oversold", cluster.tenants[holders[0][0]].place.at("gpu", offer.key), message, fix)
+        yield Finding(DEPARTMENT_OVERSOLD, cluster.tenants[holders[0][0]].place.at("gpu", offer.key), message, fix)
 
 
 def _limits(cluster: Cluster, account: Account) -> Iterator[Finding]:
@@ -87,7 +101,7 @@ def _limits(cluster: Cluster, account: Account) -> Iterator[Finding]:
     def unreachable(owner: Place, name: str, grant: Grant, most: Decimal | int, bound: str, fix: str) -> Finding:
         message = f"{name}'s limit of {offer.amount(grant.limit)} on {offer.key} is above {bound}"
         place = owner.at("gpu", offer.key, "limit")
-        return Finding("unreachable-limit", place, message, f"lower it to {plain(most)}, or {fix}")
+        return Finding(UNREACHABLE_LIMIT, place, message, f"lower it to {plain(most)}, or {fix}")
 
     def beyond_pool(owner: Place, name: str, grant: Grant) -> Finding:
         fix = f"set the pool's `max_nodes` to {ceil(grant.limit / offer.per_node)}"
@@ -126,4 +140,4 @@ def _quota_feeds_gpus(tenant: Tenant) -> Iterator[Finding]:
     ):
         if short:
             message = f"{tenant.name}'s {key} quota of {has} cannot feed the {gpus:.4g} GPUs that it is guaranteed"
-            yield Finding("quota-starves-gpus", tenant.place.at("quota", key), message, f"raise it to {wanted}")
+            yield Finding(QUOTA_STARVES_GPUS, tenant.place.at("quota", key), message, f"raise it to {wanted}")

@@ -5,17 +5,24 @@ from decimal import Decimal
 from math import ceil
 
 from sublet.accounts.mig_plan import add_nodes
+from sublet.base import codes
 from sublet.base.findings import Finding, listing
+from sublet.checks.registry import Context, check
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Pool
 from sublet.model.tenant import Tenant
 from sublet.spec.quantity import GI, bytes_text, cpu_text
 
+CONTROL_PLANE_FIT = codes.error(
+    "control-plane-fit", "Control planes do not fit the nodes that they run on.", of_capacity=True
+)
+
 # What the kubelet and the DaemonSets leave of a node, as an allowance.
 _CPU_RESERVED, _MEMORY_RESERVED, _PODS = Decimal("0.5"), GI, 100
 
 
-def check(cluster: Cluster) -> Iterator[Finding]:
+@check
+def control_planes_fit(cluster: Cluster, context: Context) -> Iterator[Finding]:
     if len(cluster.pools) < len(cluster.spec.pools):
         return
     homes: dict[tuple[Pool, ...], list[Tenant]] = {}
@@ -47,7 +54,7 @@ def _together(cluster: Cluster, pools: tuple[Pool, ...], tenants: list[Tenant]) 
             f"{listing(pool.name for pool in pools)} hold"
         )
         place = cluster.place.at("pools", largest.name, "nodes")
-        yield Finding("control-plane-fit", place, message, f"in {largest.name}, {add_nodes(largest, missing)}")
+        yield Finding(CONTROL_PLANE_FIT, place, message, f"in {largest.name}, {add_nodes(largest, missing)}")
 
 
 def _each(pools: tuple[Pool, ...], tenants: list[Tenant]) -> Iterator[Finding]:
@@ -61,4 +68,4 @@ def _each(pools: tuple[Pool, ...], tenants: list[Tenant]) -> Iterator[Finding]:
             if too_large:
                 message = f"{tenant.name}'s control plane may grow beyond a whole node of {pools[0].name} ({most})"
                 fix = f"lower `{key}` to {most}, or use larger nodes"
-                yield Finding("control-plane-fit", tenant.place.at("control_plane", key), message, fix)
+                yield Finding(CONTROL_PLANE_FIT, tenant.place.at("control_plane", key), message, fix)

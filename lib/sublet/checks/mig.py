@@ -3,25 +3,35 @@
 from collections.abc import Iterator
 
 from sublet.accounts.ledger import Account, ledger
+from sublet.base import codes
 from sublet.base.findings import Finding, Place, listing, shown
+from sublet.checks.registry import Context, check
 from sublet.model import mig
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Pool
 from sublet.spec.hardware import GpuModel
 from sublet.spec.quantity import plain
 
+MIG_LAYOUT = codes.error("mig-layout", "A MIG layout cannot be placed on the card.")
+MPS_BESIDE_MIG = codes.warning(
+    "mps-beside-mig", "MPS and MIG in one cluster need a workaround that is untried on hardware."
+)
+MIG_BORROWING = codes.warning("mig-borrowing", "Borrowing one MIG profile can block another tenant's guarantee.")
+MIG_UNCOUNTED = codes.warning("mig-uncounted", "KAI does not count a `+me` profile against a queue.")
 
-def check_layouts(cluster: Cluster) -> Iterator[Finding]:
+
+@check
+def layouts_can_be_placed(cluster: Cluster, context: Context) -> Iterator[Finding]:
     for pool in cluster.gpu_pools:
         if pool.mode != "mig" or pool.model is None:
             continue
         place, given = cluster.place.at("pools", pool.name, "sharing"), pool.spec.sharing.layout
         if not pool.model.mig:
             fix = "share it with time-slicing, mps or fractions, or use a card with MIG, such as an H100"
-            yield Finding("mig-layout", place, f"the {pool.node.gpu} has no MIG", fix)
+            yield Finding(MIG_LAYOUT, place, f"the {pool.node.gpu} has no MIG", fix)
         elif len(given) not in (1, pool.node.gpus):
             message = f"there are {len(given)} layouts for the {pool.node.gpus} GPUs of a node"
-            yield Finding("mig-layout", place.at("layout"), message, "give one for all, or one for each")
+            yield Finding(MIG_LAYOUT, place.at("layout"), message, "give one for all, or one for each")
         else:
             for index, layout in enumerate(given):
                 yield from _layout(pool, pool.model, layout, place.at("layout", index))
@@ -31,20 +41,21 @@ def _layout(pool: Pool, model: GpuModel, layout: mig.Layout, place: Place) -> It
     if not layout:
         message = "this GPU is left whole, and KAI runs only MIG pods on a node that has slices"
         largest = max(model.mig, key=mig.compute_slices)
-        yield Finding("mig-layout", place, message, f"give it `{{{largest}: 1}}`")
+        yield Finding(MIG_LAYOUT, place, message, f"give it `{{{largest}: 1}}`")
     unknown = [profile for profile in layout if profile not in model.mig]
     for profile in unknown:
         alike = [name for name in model.mig if name[:2] == profile[:2] and not name.endswith("+me")]
         fix = (f"did you mean `{alike[0]}`? " if alike else "") + f"It has: {listing(model.mig, 20)}"
-        yield Finding("mig-layout", place.at(profile), f"the {pool.node.gpu} has no profile {shown(profile)}", fix)
+        yield Finding(MIG_LAYOUT, place.at(profile), f"the {pool.node.gpu} has no profile {shown(profile)}", fix)
     if not unknown and (cause := mig.obstacle(model, layout)):
         nearest = " or ".join(map(mig.layout_text, mig.nearest_layouts(model, layout)))
         message = f"{mig.layout_text(layout)} does not fit one {pool.node.gpu}: {cause}"
-        yield Finding("mig-layout", place, message, f"the nearest that fit: {nearest}")
+        yield Finding(MIG_LAYOUT, place, message, f"the nearest that fit: {nearest}")
 
 
-def check_sharing(cluster: Cluster) -> Iterator[Finding]:
-    if "mig" not in cluster.modes:
+@check
+def mig_holds_no_surprise(cluster: Cluster, context: Context) -> Iterator[Finding]:
+    if "mig" not in cluster.modes or not cluster.layouts_fit:
         return
     for pool in cluster.gpu_pools:
         if pool.mode == "mps":
@@ -53,13 +64,13 @@ def check_sharing(cluster: Cluster) -> Iterator[Finding]:
                 "sets the strategy for each node instead; that is untried on hardware"
             )
             fix = f"try one MPS and one MIG pod after applying, or switch {pool.name} to time-slicing"
-            yield Finding("mps-beside-mig", cluster.place.at("pools", pool.name, "sharing"), message, fix)
+            yield Finding(MPS_BESIDE_MIG, cluster.place.at("pools", pool.name, "sharing"), message, fix)
     accounts = ledger(cluster)
     for key, account in accounts.items():
         if key.endswith("+me") and account.tenants:
             message = f"KAI charges no queue for {key}, so only each namespace's quota bounds it"
             place = cluster.place.at("pools", account.offer.pool.name, "sharing")
-            yield Finding("mig-uncounted", place, message, "keep each limit on it equal to the guarantee")
+            yield Finding(MIG_UNCOUNTED, place, message, "keep each limit on it equal to the guarantee")
         if account.offer.profile:
             yield from _borrowing(cluster, account, [accounts[other] for other in account.offer.pool.offers])
 
@@ -85,4 +96,4 @@ def _borrowing(cluster: Cluster, account: Account, pool: list[Account]) -> Itera
                     f"which counts all profiles together; KAI would not reclaim them for {listing(others)}"
                 )
                 fix = f"lower its limit to {plain(grant.guaranteed)}, or give each profile its own pool"
-                yield Finding("mig-borrowing", cluster.tenants[name].place.at("gpu", offer.key), message, fix)
+                yield Finding(MIG_BORROWING, cluster.tenants[name].place.at("gpu", offer.key), message, fix)

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator
 
+from sublet.base import codes
 from sublet.base.findings import Finding, Place
+from sublet.checks.registry import Context, check
 from sublet.model import names
 from sublet.model.cluster import BUILT_IN_LAYERS, Cluster
+
+NAME_LENGTH = codes.error("name-length", "A name derived from yours is too long for Kubernetes.")
+NAME_COLLISION = codes.error("name-collision", "Two derived names are the same.")
 
 _RESERVED_TENANTS = {
     "kubernetes": "its Service would shadow the host API's address in the control plane's environment",
@@ -15,14 +20,15 @@ _RESERVED_TENANTS = {
 def _length(place: Place, what: str, name: str, part: str, most: int = names.MAX_LABEL) -> Iterator[Finding]:
     if (excess := len(name) - most) > 0:
         message = f"the {what} `{name}` is too long: {len(name)} characters, where {most} fit"
-        yield Finding("name-length", place, message, f"shorten the {part} by {excess}")
+        yield Finding(NAME_LENGTH, place, message, f"shorten the {part} by {excess}")
 
 
-def check(cluster: Cluster) -> Iterator[Finding]:
+@check
+def names_fit_and_differ(cluster: Cluster, context: Context) -> Iterator[Finding]:
     for pool in cluster.pools.values():
         place = cluster.place.at("pools", pool.name)
         if pool.name == "default":
-            yield Finding("name-collision", place, "KAI already has a shard called `default`", "rename the pool")
+            yield Finding(NAME_COLLISION, place, "KAI already has a shard called `default`", "rename the pool")
         yield from _length(place, "scheduler's Service", names.shard_service(pool.name), "pool's name")
     for department, grants in cluster.departments.items():
         for grant in grants.values():
@@ -31,7 +37,7 @@ def check(cluster: Cluster) -> Iterator[Finding]:
     for index, layer in enumerate(cluster.spec.layers):
         place = cluster.place.at("layers", index)
         if layer in (*BUILT_IN_LAYERS, "root"):
-            yield Finding("name-collision", place, f"Sublet has its own layer `{layer}`", "remove or rename it")
+            yield Finding(NAME_COLLISION, place, f"Sublet has its own layer `{layer}`", "remove or rename it")
         yield from _length(place, "GitOps object", f"sublet-{layer}", "layer's name")
     yield from _tenants(cluster)
 
@@ -45,15 +51,15 @@ def _tenants(cluster: Cluster) -> Iterator[Finding]:
             yield from _length(tenant.place.at("gpu", key), "queue", tenant.queue(grant.pool), "tenant's name")
         if tenant.namespace in platform_namespaces:
             message = f"its namespace {tenant.namespace} is one of the platform's"
-            yield Finding("name-collision", tenant.place, message, "rename the tenant")
+            yield Finding(NAME_COLLISION, tenant.place, message, "rename the tenant")
         if not tenant.has_vcluster:
             continue
         if reason := _RESERVED_TENANTS.get(tenant.name):
             message = f"a vCluster cannot be called `{tenant.name}`: {reason}"
-            yield Finding("name-collision", tenant.place, message, "rename the tenant")
+            yield Finding(NAME_COLLISION, tenant.place, message, "rename the tenant")
         yield from _length(tenant.place, "host name", tenant.host or "", "tenant's name", most=253)
         # The chart cuts this name short without hashing it.
         role = f"vc-{tenant.name}-v-{tenant.namespace}"[: names.MAX_LABEL].removesuffix("-")
         if (other := cluster_roles.setdefault(role, tenant.name)) != tenant.name:
             message = f"{tenant.name} and {other} would share the ClusterRole {role}"
-            yield Finding("name-collision", tenant.place, message, "rename the newer tenant")
+            yield Finding(NAME_COLLISION, tenant.place, message, "rename the newer tenant")

@@ -3,14 +3,23 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from sublet.base import codes
 from sublet.base.findings import Finding, Place, listing
+from sublet.checks.registry import Context, check
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.spec.quantity import bytes_text, cpu_text
 from sublet.spec.tenant import ControlPlane
 
+CEILING = codes.error("ceiling", "A tenant asks for more than its tier allows.")
+TRUST = codes.error("trust", "An untrusted tenant would share a GPU in software, or has no vCluster.")
+ISOLATION = codes.error("isolation", "A grant cannot work at the tenant's isolation level.")
+DEDICATED = codes.error("dedicated", "A grant is on a pool dedicated to another tenant.")
+SHARED_KERNEL = codes.warning("shared-kernel", "An untrusted tenant shares nodes with others.")
 
-def check(cluster: Cluster) -> Iterator[Finding]:
+
+@check
+def tenants_keep_to_their_tier(cluster: Cluster, context: Context) -> Iterator[Finding]:
     for tenant in cluster.live_tenants:
         yield from _trust(tenant)
         yield from _grants(tenant)
@@ -22,13 +31,13 @@ def _trust(tenant: Tenant) -> Iterator[Finding]:
         return
     if not tenant.has_vcluster:
         place = Place(tenant.path, ("parameters", "tier", "isolation"))
-        yield Finding("trust", place, "an untrusted tier needs a vCluster", "set `isolation: vcluster`")
+        yield Finding(TRUST, place, "an untrusted tier needs a vCluster", "set `isolation: vcluster`")
     elif tenant.tier.isolation == "vcluster" and (shared := tenant.shared_pools):
         message = (
             f"{tenant.name} is untrusted and shares a kernel with others on {listing(pool.name for pool in shared)}"
         )
         fix = f"give it CPU and GPU pools with `dedicated_to: {tenant.name}`, or a vnode or private-nodes tier"
-        yield Finding("shared-kernel", tenant.place, message, fix)
+        yield Finding(SHARED_KERNEL, tenant.place, message, fix)
 
 
 def _grants(tenant: Tenant) -> Iterator[Finding]:
@@ -44,15 +53,15 @@ def _grants(tenant: Tenant) -> Iterator[Finding]:
         pool, problem = grant.pool, None
         if tenant.private_nodes:
             message = "private nodes bypass the host's scheduler, so this tenant can take no pool grant"
-            problem = "isolation", message, "remove `gpu`; its GPUs are those of the nodes that join it"
+            problem = ISOLATION, message, "remove `gpu`; its GPUs are those of the nodes that join it"
         elif pool.spec.dedicated_to not in (None, tenant.name):
-            problem = "dedicated", f"{pool.name} is dedicated to {pool.spec.dedicated_to}", alternatives()
+            problem = DEDICATED, f"{pool.name} is dedicated to {pool.spec.dedicated_to}", alternatives()
         elif tenant.tier.trust == "untrusted" and pool.shared_in_software:
             message = f"{tenant.name} is untrusted, and {pool.mode} on {pool.name} isolates neither memory nor faults"
-            problem = "trust", message, alternatives()
+            problem = TRUST, message, alternatives()
         elif tenant.tier.isolation == "vnode" and pool.mode == "fractions":
             problem = (
-                "isolation",
+                ISOLATION,
                 "fractions need the `nvidia` runtime class, which vNode replaces",
                 alternatives(),
             )
@@ -65,7 +74,7 @@ def _ceilings(tenant: Tenant) -> Iterator[Finding]:
 
     def over(keys: tuple[str, ...], asked: str, most: str) -> Finding:
         message = f"{tenant.name} asks for {asked}, and {tenant.tier_name} has a ceiling of {most}"
-        return Finding("ceiling", tenant.place.at(*keys), message, f"lower it to {most}, or ask for another tier")
+        return Finding(CEILING, tenant.place.at(*keys), message, f"lower it to {most}, or ask for another tier")
 
     if ceilings.cpu is not None and quota.cpu > ceilings.cpu:
         yield over(("quota", "cpu"), f"{cpu_text(quota.cpu)} CPU", cpu_text(ceilings.cpu))

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from sublet.base.codes import OF_CAPACITY
 from sublet.base.findings import errors
 from sublet.cli.console import OnlyCluster, Root, progress, root_of, warn_or_stop
 
@@ -34,7 +35,7 @@ def capacity(
     fleet = examine(root_of(root), cluster)
     problems = errors(fleet.findings)
     # An oversold pool is when these figures are needed most. Any other error would make them wrong.
-    if all(each.code in ("oversold", "department-oversold", "control-plane-fit") for each in problems):
+    if all(problem.code in OF_CAPACITY for problem in problems):
         clusters = [as_data(each) for each in fleet.clusters.values()]
         if form is DataFormat.json:
             print(json.dumps({"currency": "EUR", "clusters": clusters}, indent=2, default=float))

@@ -4,13 +4,12 @@ That is so when the tier's classes hold no reference but the target's name, and 
 have a default for. Everything else is left to reclass, which takes a millisecond a target.
 """
 
-import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sublet.inventory.classes import Resolved, resolve, target_name
 
-_OWN_NAME = '"vars": {"target": "${_reclass_:name:full}"}'
+_OWN_NAME = (("parameters", "kapitan", "vars", "target"), "${_reclass_:name:full}")
 _PROBE = "sublet probe"
 
 
@@ -38,12 +37,25 @@ def resolve_tenants(
     return resolved
 
 
+def _references(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each key or text that reclass would interpolate, and where it stands."""
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from _references(key, keys)
+            yield from _references(child, (*keys, key))
+    elif isinstance(value, list):
+        for child in value:
+            yield from _references(child, (*keys, "[]"))
+    elif isinstance(value, str) and "${" in value:
+        yield keys, value
+
+
 def _is_fixed(path: str, probe: Resolved, class_files: Mapping[str, str], classes: Mapping[str, Any]) -> bool:
     if not all(name in class_files for name in probe.classes):
         return False
-    text = json.dumps([classes[class_files[name]] for name in probe.classes])
+    references = [found for name in probe.classes for found in _references(classes[class_files[name]], ())]
     return (
-        text.count("${") == text.count(_OWN_NAME) == 1
+        references == [_OWN_NAME]
         and isinstance(probe.parameters.get("kapitan"), dict)
         and _named(probe.parameters, path) == probe.parameters
     )

@@ -6,9 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sublet.base import codes
 from sublet.base.findings import Failure, Finding, Place, shown
 from sublet.model.names import MAX_CLUSTER_NAME, MAX_TENANT_NAME
 from sublet.spec.fields import DNS_LABEL
+
+MISPLACED = codes.error("misplaced", "A file is not where a cluster or a tenant belongs.")
+BAD_NAME = codes.error("bad-name", "A file or folder name cannot name a tenant or a cluster.")
+DUPLICATE_FILE = codes.error("duplicate-file", "Two files define one tenant, cluster or class.")
 
 TARGETS = "inventory/targets"
 _EXTENSIONS = (".yml", ".yaml")
@@ -42,19 +47,19 @@ class Layout:
                     tenants = self.clusters.setdefault(cluster, ClusterFiles()).tenants
                     tenants[name] = self._only(path, tenants.get(name))
             case _:
-                self.report("misplaced", path, "this file is neither a cluster, a tenant nor a class", _WHERE)
+                self.report(MISPLACED, path, "this file is neither a cluster, a tenant nor a class", _WHERE)
 
-    def report(self, code: str, path: str, message: str, fix: str) -> None:
+    def report(self, code: codes.Code, path: str, message: str, fix: str) -> None:
         self.findings.append(Finding(code, Place(path), message, fix))
 
     def _only(self, path: str, other: str | None) -> str:
         if other not in (None, path):
-            self.report("duplicate-file", path, f"{shown(other)} has the same name", "keep one of the two")
+            self.report(DUPLICATE_FILE, path, f"{shown(other)} has the same name", "keep one of the two")
         return other or path
 
     def _is_name(self, path: str, name: str, what: str, most: int) -> bool:
         if problem := name_problem(name, what, most):
-            self.report("bad-name", path, *problem)
+            self.report(BAD_NAME, path, *problem)
         return problem is None
 
 
@@ -96,7 +101,7 @@ def discover(root: Path) -> Layout:
     layout = Layout()
     not_a_file = "this is a symbolic link or a special file", "replace it with an ordinary file or folder"
     if (root / "inventory").is_symlink():
-        layout.report("symlink", "inventory", *not_a_file)
+        layout.report(codes.SYMLINK, "inventory", *not_a_file)
         return layout
     if not (root / TARGETS).is_dir():
         raise Failure(f"{root} has no {TARGETS}; start one with `sublet init DIR`")
@@ -107,10 +112,10 @@ def discover(root: Path) -> Layout:
             if entry.is_file(follow_symlinks=False):
                 if entry.name.lower().endswith(_EXTENSIONS) or _looks_like_a_target(entry.path):
                     message = "this file would be ignored: its name does not end in .yml or .yaml"
-                    layout.report("misplaced", path, message, "rename it, or remove it")
+                    layout.report(MISPLACED, path, message, "rename it, or remove it")
                 continue
         if entry.is_file(follow_symlinks=False):
             layout.add(path)
         else:
-            layout.report("symlink", path, *not_a_file)
+            layout.report(codes.SYMLINK, path, *not_a_file)
     return layout

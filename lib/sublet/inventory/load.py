@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sublet import catalog
+from sublet.base import codes
 from sublet.base.findings import Failure, Finding, Place, Refused, shown, suggest
 from sublet.inventory import gate, reader
 from sublet.inventory.by_tier import resolve_tenants
@@ -18,6 +19,10 @@ from sublet.model.tenant import Tenant
 from sublet.spec.cluster import ClusterSpec
 from sublet.spec.tenant import TenantSpec
 from sublet.spec.tier import Tier
+
+NO_PLATFORM = codes.error("no-platform", "A cluster has no `platform.yml`.")
+INVENTORY = codes.error("inventory", "Classes or references cannot be resolved.")
+UNUSED_CLASS = codes.warning("unused-class", "A file among the classes looks like a tenant.")
 
 
 @dataclass
@@ -66,7 +71,7 @@ def _select(fleet: Fleet, only: str | None) -> dict[str, ClusterFiles]:
     if only is None:
         if not clusters and not fleet.findings:
             fix = f"describe one in {TARGETS}/<cluster>/platform.yml"
-            fleet.findings.append(Finding("no-platform", Place(TARGETS), "there is no cluster", fix))
+            fleet.findings.append(Finding(NO_PLATFORM, Place(TARGETS), "there is no cluster", fix))
         return dict(sorted(clusters.items()))
     if only not in clusters:
         raise Failure(f"there is no cluster {shown(only)}; {suggest(only, clusters)}")
@@ -121,7 +126,7 @@ def _resolve(
             validate(TenantSpec, targets[path]["parameters"]["tenant"], place, fleet.findings)
         if len(fleet.findings) == before:
             fix = "correct the reference, or give the key the same shape in the file and in its classes"
-            fleet.findings.append(Finding("inventory", Place(path, ("parameters",)), result, fix))
+            fleet.findings.append(Finding(INVENTORY, Place(path, ("parameters",)), result, fix))
     return resolved
 
 
@@ -137,7 +142,7 @@ def _build_cluster(
         known = [other for other, its in fleet.layout.clusters.items() if its.platform]
         fix = f"add {TARGETS}/{name}/platform.yml, or move the tenant: {suggest(name, known)}"
         message = f"the cluster {shown(name)} has no platform.yml"
-        fleet.findings += [Finding("no-platform", Place(path), message, fix) for path in files.tenants.values()]
+        fleet.findings += [Finding(NO_PLATFORM, Place(path), message, fix) for path in files.tenants.values()]
     elif files.platform in resolved:
         parameters = resolved[files.platform].parameters
         place = Place(files.platform, ("parameters", "cluster"))
@@ -167,8 +172,8 @@ def _check_unused_classes(fleet: Fleet, classes: dict[str, Any]) -> None:
         if isinstance(tenant, dict) and "owners" in tenant and "tier" not in parameters:
             message = "this looks like a tenant, but is among the classes, where nothing uses it"
             fix = f"move it to {TARGETS}/<cluster>/tenants/"
-            fleet.findings.append(Finding("unused-class", Place(path), message, fix))
+            fleet.findings.append(Finding(UNUSED_CLASS, Place(path), message, fix))
         elif "tier" in parameters and "${" not in str(parameters["tier"]):
             found: list[Finding] = []
             validate(Tier, parameters["tier"], Place(path, ("parameters", "tier")), found)
-            fleet.findings += [finding for finding in found if finding.code != "missing-key"]
+            fleet.findings += [finding for finding in found if finding.code != codes.MISSING_KEY]

@@ -6,7 +6,13 @@ from typing import Any
 
 import yaml
 
+from sublet.base import codes
 from sublet.base.findings import Finding, Place, Refused, shown
+
+DUPLICATE_KEY = codes.error("duplicate-key", "A key appears twice in one mapping.")
+AMBIGUOUS = codes.error("ambiguous", "YAML readers would disagree on a value.")
+TOO_LARGE = codes.error("too-large", "A file is past a limit on size, nesting, aliases or list length.")
+YAML_TAG = codes.error("yaml-tag", "A value carries a YAML tag.")
 
 MAX_TENANT_BYTES = 64 * 1024
 MAX_PLATFORM_BYTES = 512 * 1024
@@ -44,7 +50,7 @@ class _Builder:
         self.size = 0
         self.deepest = 0
 
-    def refuse(self, event: Any, code: str, message: str, fix: str) -> Refused:
+    def refuse(self, event: Any, code: codes.Code, message: str, fix: str) -> Refused:
         place = Place(self.path, line=event.start_mark.line + 1, column=event.start_mark.column + 1)
         return Refused(Finding(code, place, message, fix))
 
@@ -55,7 +61,7 @@ class _Builder:
                 value = self.node(self.next_event(), 0)
                 if value is not None and found is not None:
                     fix = "keep one document in a file: remove this `---`, or move what follows"
-                    raise self.refuse(event, "syntax", "a second YAML document starts here", fix)
+                    raise self.refuse(event, codes.SYNTAX, "a second YAML document starts here", fix)
                 found = found if value is None else value
         return found
 
@@ -65,7 +71,7 @@ class _Builder:
             return self.alias(event, depth)
         if event.tag is not None:
             fix = "remove it; to keep a value as text, put it in quotes"
-            raise self.refuse(event, "yaml-tag", f"the YAML tag {shown(event.tag)} is not allowed", fix)
+            raise self.refuse(event, YAML_TAG, f"the YAML tag {shown(event.tag)} is not allowed", fix)
         size_before, deepest_before = self.size, self.deepest
         self.deepest = depth
         self.grow(event, 1 + len(event.value) if kind is yaml.ScalarEvent else 1)
@@ -84,14 +90,14 @@ class _Builder:
         self.size += size
         if self.size > self.most:
             message = f"aliases expand this file past {self.most // 1024} KiB"
-            raise self.refuse(event, "too-large", message, "write out what you need, without nested aliases")
+            raise self.refuse(event, TOO_LARGE, message, "write out what you need, without nested aliases")
         if self.deepest > MAX_DEPTH:
-            raise self.refuse(event, "too-large", f"nesting is deeper than {MAX_DEPTH} levels", "flatten it")
+            raise self.refuse(event, TOO_LARGE, f"nesting is deeper than {MAX_DEPTH} levels", "flatten it")
 
     def alias(self, event: Any, depth: int) -> Any:
         if (anchored := self.anchors.get(event.anchor)) is None:
             fix = "define the anchor above, outside this value; if this is text, put it in quotes"
-            raise self.refuse(event, "syntax", f"the alias {shown('*' + event.anchor)} has no anchor", fix)
+            raise self.refuse(event, codes.SYNTAX, f"the alias {shown('*' + event.anchor)} has no anchor", fix)
         self.deepest = max(self.deepest, depth + anchored.height)
         self.grow(event, anchored.size)
         return anchored.value
@@ -104,18 +110,18 @@ class _Builder:
             return _WORDS[text]
         if text[0] in _CURLY_QUOTES and text[-1] in _CURLY_QUOTES:
             message = f"{shown(text)} is in curly quotes, which YAML keeps as part of the value"
-            raise self.refuse(event, "ambiguous", message, 'use straight quotes: "..."')
+            raise self.refuse(event, AMBIGUOUS, message, 'use straight quotes: "..."')
         if text[0] not in "0123456789+-.":
             return text
         if _OTHER_BASE.fullmatch(text):
             message = f"{shown(text)} could be text or a number in another base"
-            raise self.refuse(event, "ambiguous", message, "put it in quotes, or write the number in decimal")
+            raise self.refuse(event, AMBIGUOUS, message, "put it in quotes, or write the number in decimal")
         return int(text) if _INTEGER.fullmatch(text) else float(text) if _FLOAT.fullmatch(text) else text
 
     def check_length(self, event: Any, items: int) -> None:
         if items >= MAX_ITEMS:
             message = f"a list or mapping has more than {MAX_ITEMS} entries"
-            raise self.refuse(event, "too-large", message, "shorten it")
+            raise self.refuse(event, TOO_LARGE, message, "shorten it")
 
     def sequence(self, depth: int) -> list[Any]:
         items: list[Any] = []
@@ -132,17 +138,17 @@ class _Builder:
             self.check_length(event, len(entries) + len(inherited))
             if type(event) is not yaml.ScalarEvent:
                 fix = "write `key: value`; if this is text such as {{ x }}, put it in quotes"
-                raise self.refuse(event, "syntax", "a key must be plain text", fix)
+                raise self.refuse(event, codes.SYNTAX, "a key must be plain text", fix)
             self.node(event, depth)
             key, value = event.value, self.node(self.next_event(), depth)
             if key == "<<" and not event.style:
                 for source in value if isinstance(value, list) else [value]:
                     if not isinstance(source, dict):
-                        raise self.refuse(event, "syntax", "`<<` merges mappings only", "write `<<: *anchor`")
+                        raise self.refuse(event, codes.SYNTAX, "`<<` merges mappings only", "write `<<: *anchor`")
                     inherited = source | inherited
             elif key in entries:
                 message = f"the key {shown(key)} is given twice"
-                raise self.refuse(event, "duplicate-key", message, "keep one, or merge the two")
+                raise self.refuse(event, DUPLICATE_KEY, message, "keep one, or merge the two")
             else:
                 entries[key] = value
         return inherited | entries
@@ -151,17 +157,17 @@ class _Builder:
 def parse(path: str, content: bytes, limit: int) -> Any:
     if len(content) > limit:
         message = f"this file is larger than {limit // 1024} KiB"
-        raise Refused(Finding("too-large", Place(path), message, "shorten it"))
+        raise Refused(Finding(TOO_LARGE, Place(path), message, "shorten it"))
     try:
         return _Builder(path, content, limit).document()
     except yaml.reader.ReaderError as error:
         place = Place(path, line=content.count(b"\n", 0, error.position) + 1)
         message = f"this is not UTF-8 text: {error.reason}"
-        raise Refused(Finding("syntax", place, message, "save it as UTF-8, without control characters")) from None
+        raise Refused(Finding(codes.SYNTAX, place, message, "save it as UTF-8, without control characters")) from None
     except yaml.MarkedYAMLError as error:
         raise Refused(_syntax_finding(path, content, error)) from None
     except UnicodeDecodeError:
-        raise Refused(Finding("syntax", Place(path), "a tag is not valid text", "remove the `!` tag")) from None
+        raise Refused(Finding(codes.SYNTAX, Place(path), "a tag is not valid text", "remove the `!` tag")) from None
 
 
 def _syntax_finding(path: str, content: bytes, error: Any) -> Finding:
@@ -170,15 +176,15 @@ def _syntax_finding(path: str, content: bytes, error: Any) -> Finding:
     nearby = b"\n".join(lines[max(0, mark.line - 1) : mark.line + 1])
     place = Place(path, line=mark.line + 1, column=mark.column + 1)
     if "nesting" in error.problem:  # libyaml scans ahead in brackets, and reaches its own limit first
-        return Finding("too-large", place, f"nesting is deeper than {MAX_DEPTH} levels", "flatten it")
+        return Finding(TOO_LARGE, place, f"nesting is deeper than {MAX_DEPTH} levels", "flatten it")
     if re.match(rb" *\t", b"".join(lines[mark.line : mark.line + 1])):
-        return Finding("syntax", place, "this line is indented with a tab", "indent with spaces")
+        return Finding(codes.SYNTAX, place, "this line is indented with a tab", "indent with spaces")
     if re.search(rb"^(<{7}|>{7}) ", content, re.MULTILINE):
-        return Finding("syntax", place, "this file holds git's conflict markers", "finish the merge")
+        return Finding(codes.SYNTAX, place, "this file holds git's conflict markers", "finish the merge")
     if re.search(rb"^(\xef\xbb\xbf)?```", nearby, re.MULTILINE):
-        return Finding("syntax", place, "this is a Markdown code fence", "remove the lines that start with ```")
+        return Finding(codes.SYNTAX, place, "this is a Markdown code fence", "remove the lines that start with ```")
     if "\u00a0".encode() in nearby:
-        return Finding("syntax", place, "there is a no-break space here", "replace it with an ordinary space")
+        return Finding(codes.SYNTAX, place, "there is a no-break space here", "replace it with an ordinary space")
     context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
     fix = "check the indentation and brackets, and put text that holds `: ` or starts with a symbol in quotes"
-    return Finding("syntax", place, f"{error.problem}{context}", fix)
+    return Finding(codes.SYNTAX, place, f"{error.problem}{context}", fix)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from sublet.base import codes
 from sublet.base.findings import Finding, Place, nearest, shown, suggest
 from sublet.spec.base import Mistake, Section
 
@@ -82,21 +83,21 @@ def _finding(model: type[Section], place: Place, error: ErrorDetails, own: Any) 
     if kind == "extra_forbidden":
         key = str(keys[-1])
         fix = _unknown_key_fix(_section_at(model, keys[:-1]), _section_at(model, keys[:-2]), key)
-        return Finding("unknown-key", at, f"unknown key {shown(key)}", fix)
+        return Finding(codes.UNKNOWN_KEY, at, f"unknown key {shown(key)}", fix)
     if kind == "missing":
         about = _section_at(model, keys[:-1]).model_fields[str(keys[-1])].description
-        return Finding("missing-key", at, f"{name} is required", f"add `{keys[-1]}`. {about}")
+        return Finding(codes.MISSING_KEY, at, f"{name} is required", f"add `{keys[-1]}`. {about}")
     if isinstance(mistake := context.get("error"), Mistake):
         for step in keys:
             own = own.get(step) if isinstance(own, dict) else None
         # Where the file's value clashes with a class's default, the file is the one to change.
         if mistake.key and not (isinstance(own, dict) and mistake.key not in own):
             at = at.at(mistake.key)
-        return Finding("bad-value", at, f"{name}: {mistake.message}", mistake.fix)
+        return Finding(codes.BAD_VALUE, at, f"{name}: {mistake.message}", mistake.fix)
     if kind == "literal_error":
         fix = suggest(str(error["input"]), context["expected"].split("'")[1::2])
-        return Finding("bad-value", at, f"{name}: {shown(error['input'])} is not a choice", fix)
+        return Finding(codes.BAD_VALUE, at, f"{name}: {shown(error['input'])} is not a choice", fix)
     message, fix = _BY_TYPE.get(kind, (error["msg"], "correct the value"))
     if kind == "model_type" and keys[-2:-1] == ("gpu",):
         fix = "write `{guaranteed: 1, limit: 2}`"
-    return Finding("bad-value", at, f"{name}: {message}", fix)
+    return Finding(codes.BAD_VALUE, at, f"{name}: {message}", fix)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from packaging.version import Version
+
 from sublet.base.findings import Place
 from sublet.model import names
 from sublet.model.network import Network
@@ -42,9 +44,9 @@ class Cluster:
         """Its folder under `compiled/`."""
         return f"{self.name}/platform"
 
-    @property
+    @cached_property
     def minor(self) -> int:
-        return int(self.spec.kubernetes.partition(".")[2])
+        return Version(self.spec.kubernetes).minor
 
     @cached_property
     def network(self) -> Network:
@@ -113,6 +115,11 @@ class Cluster:
         The chart then renders `mig: null`, which a server-side apply rejects.
         """
         return {"mps", "mig"} <= self.modes
+
+    @cached_property
+    def layouts_fit(self) -> bool:
+        """If not, no capacity can be told, and whatever follows from it would be noise."""
+        return all(pool.layout_fits for pool in self.gpu_pools)
 
     @cached_property
     def offers(self) -> dict[str, Offer]:

@@ -1,8 +1,9 @@
 """MIG geometry: what fits on a card, and where."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 
 from sublet.spec.hardware import GpuModel
 
@@ -22,6 +23,17 @@ def compute_slices(profile: str) -> int:
 
 def layout_text(layout: Layout) -> str:
     return "{" + ", ".join(f"{profile}: {count}" for profile, count in layout.items()) + "}"
+
+
+def fingerprint(layouts: Sequence[Layout]) -> str:
+    """Goes into a node label, and nodes are cut anew when that changes. So the spelling here is fixed for good."""
+    cards = ["{" + ", ".join(f"'{profile}': {count}" for profile, count in card.items()) + "}" for card in layouts]
+    spelling = f"({cards[0]},)" if len(cards) == 1 else f"({', '.join(cards)})"
+    return sha256(spelling.encode()).hexdigest()[:8]
+
+
+def fits(model: GpuModel, layout: Layout) -> bool:
+    return bool(layout) and layout.keys() <= model.mig.keys() and obstacle(model, layout) is None
 
 
 def obstacle(model: GpuModel, layout: Layout) -> str | None:

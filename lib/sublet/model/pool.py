@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from hashlib import sha256
+from math import ceil
 
 from sublet.model import names
-from sublet.model.mig import Layout, compute_slices
+from sublet.model.mig import Layout, compute_slices, fingerprint, fits
 from sublet.spec.hardware import GpuModel, Listing, Node
 from sublet.spec.pool import PoolSpec
 from sublet.spec.quantity import plain
 
 HOURS_A_MONTH = 730
+_GPU_ROOT_VOLUME_GB, _CPU_ROOT_VOLUME_GB = 200, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,13 @@ class Pool:
         return self.mode in ("time-slicing", "mps", "fractions")
 
     @cached_property
+    def layout_fits(self) -> bool:
+        given = self.spec.sharing.layout
+        if not given or not self.model:
+            return True
+        return len(given) in (1, self.node.gpus) and all(fits(self.model, layout) for layout in given)
+
+    @cached_property
     def layouts(self) -> tuple[Layout, ...]:
         """One for each GPU of a node, the largest profile first."""
         given = [
@@ -90,7 +98,7 @@ class Pool:
         """Changes with the layout, for the same reason."""
         if self.mode != "mig":
             return "all-disabled"
-        return f"{self.name}-{sha256(repr(self.layouts).encode()).hexdigest()[:8]}"
+        return f"{self.name}-{fingerprint(self.layouts)}"
 
     @property
     def labels(self) -> dict[str, str]:
@@ -115,7 +123,9 @@ class Pool:
     @property
     def root_volume_gb(self) -> int:
         size = self.spec.root_volume.size
-        return -(-size // 10**9) if size else 200 if self.model else 50
+        if size:
+            return ceil(Fraction(size, 10**9))
+        return _GPU_ROOT_VOLUME_GB if self.model else _CPU_ROOT_VOLUME_GB
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,9 +48,10 @@ def _styled(editor: YAML, value: Any) -> Any:
         return value if is_plain(value) else DoubleQuotedScalarString(value)
     if not isinstance(value, dict | list):
         return value
-    styled = editor.seq(_styled(editor, each) for each in value) if isinstance(value, list) else editor.map()
-    for key, child in value.items() if isinstance(value, dict) else ():
-        styled[key] = _styled(editor, child)
+    if isinstance(value, list):
+        styled = editor.seq(_styled(editor, item) for item in value)
+    else:
+        styled = CommentedMap({key: _styled(editor, child) for key, child in value.items()})
     styled.fa.set_flow_style()
     return styled
 
@@ -98,7 +99,7 @@ def with_key(fleet: Fleet, path: str, key: str, text: str | None) -> bytes:
     except (YAMLError, UnicodeDecodeError):
         raise by_hand from None
     edited = (opening + stream.getvalue() + closing).replace("\n", "\r\n" if b"\r\n" in content else "\n")
-    result = codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8) + edited.encode()
+    result = edited.encode("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8")
     if reader.parse(path, result, reader.MAX_TENANT_BYTES) != wanted:
         raise by_hand
     return result

@@ -64,7 +64,9 @@ def text(tier: str, settings: dict[str, Any]) -> bytes:
 
 def on_offer(fleet: Fleet, path: str, tenant: str) -> Iterator[str]:
     cluster = fleet.clusters.get(cluster_of(path))
-    for key, account in ledger(cluster).items() if cluster else ():
+    if cluster is None:
+        return
+    for key, account in ledger(cluster).items():
         offer = account.offer
         if offer.pool.spec.dedicated_to in (None, tenant):
             spare = {name: account.allotted(name) - account.drawn(name) for name in account.departments}

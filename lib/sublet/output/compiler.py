@@ -1,5 +1,6 @@
 """Renders a fleet, and compares it with `compiled/` or writes it there."""
 
+from sublet.base import codes
 from sublet.base.findings import Finding, Place, Refused, errors
 from sublet.base.parallel import Progress, spread
 from sublet.inventory.load import Fleet
@@ -14,7 +15,7 @@ def target_files(fleet: Fleet, target: Target, from_kapitan: dict[str, dict[str,
     others = from_kapitan.get(target.output, {})
     for path in others.keys() & files.keys():
         message = f"a Kapitan input and a component both write {target.output}/{path}"
-        raise Refused(Finding("component", Place(target.path), message, "give the input another file name"))
+        raise Refused(Finding(codes.COMPONENT, Place(target.path), message, "give the input another file name"))
     files |= others
     if isinstance(target, Cluster):
         layers = {path.split("/")[1] for path in files if path.startswith("manifests/")}
@@ -27,10 +28,10 @@ def _check_layers(cluster: Cluster, written: set[str]) -> None:
     applied = {*cluster.stages, *cluster.side_layers} - {"operators"}
     for layer in sorted(written - applied):
         message = f"nothing would apply manifests/{layer}"
-        raise Refused(Finding("component", place, message, "write to a folder that is listed in `cluster.layers`"))
+        raise Refused(Finding(codes.COMPONENT, place, message, "write to a folder that is listed in `cluster.layers`"))
     for layer in sorted(applied - written):
         message = f"nothing writes to manifests/{layer}, so GitOps would fail on it"
-        raise Refused(Finding("component", place, message, "list the component that fills it, or remove the layer"))
+        raise Refused(Finding(codes.COMPONENT, place, message, "list the component that fills it, or remove the layer"))
 
 
 def difference(fleet: Fleet, only: str | None, stage: bool, progress: Progress | None = None) -> tree.Difference:
@@ -66,7 +67,7 @@ def outdated(changes: tree.Difference) -> list[Finding]:
         "is orphaned: nothing in the inventory gives it": changes.orphaned,
     }
     return [
-        Finding("outdated", Place(f"{tree.COMPILED}/{path}"), f"this file {state}", fix)
+        Finding(codes.OUTDATED, Place(f"{tree.COMPILED}/{path}"), f"this file {state}", fix)
         for state, paths in kinds.items()
         for path in sorted(paths)
     ]

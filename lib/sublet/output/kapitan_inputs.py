@@ -6,10 +6,13 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sublet.base import codes
 from sublet.base.findings import Finding, Place, Refused
 from sublet.inventory.classes import stage, target_name
 from sublet.inventory.load import Fleet
 from sublet.output.render import Target
+
+KAPITAN = codes.error("kapitan", "A Kapitan input failed.")
 
 ENTRY = "components/kapitan_entry"
 SKIP_ENTRY = "SUBLET_RENDERS_COMPONENTS"
@@ -37,7 +40,7 @@ def compile_other_inputs(fleet: Fleet) -> dict[str, dict[str, bytes]]:
             lines = [line for line in done.stderr.splitlines() if line.strip() and not line.startswith(" ")]
             message = "Kapitan failed: " + " ".join(dict.fromkeys(lines[-3:]))
             place = Place(targets[0].path, ("parameters", "kapitan", "compile"))
-            raise Refused(Finding("kapitan", place, message, "run `kapitan compile` to see all of its output"))
+            raise Refused(Finding(KAPITAN, place, message, "run `kapitan compile` to see all of its output"))
         folders = {target.output: Path(scratch, "compiled", target.output) for target in targets}
         return {
             output: {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}

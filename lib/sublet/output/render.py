@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from sublet import bundled
+from sublet.base import codes
 from sublet.base.findings import Finding, Place, Refused, shown, suggest
 from sublet.component import Files
 from sublet.model.cluster import Cluster
@@ -52,7 +53,9 @@ def component_findings(root: Path, target: Target, known: set[tuple[str, ...]]) 
         base = "tenant" if isinstance(target, Tenant) else "platform"
         where = f"of {target.tier_name}" if isinstance(target, Tenant) else "of this file"
         message = "no class gives this target a list of `components`, so nothing would be rendered"
-        return [Finding("component", Place(target.path, ("classes",)), message, f"add `{base}` to the classes {where}")]
+        return [
+            Finding(codes.COMPONENT, Place(target.path, ("classes",)), message, f"add `{base}` to the classes {where}")
+        ]
     if tuple(names) in known:
         return []
     present = sorted({each.parent.name for folder in _folders(root) for each in folder.glob("*/__init__.py")})
@@ -60,7 +63,7 @@ def component_findings(root: Path, target: Target, known: set[tuple[str, ...]]) 
     missing = [name for name in names if name not in present]
     if not missing:
         known.add(tuple(names))
-    return [Finding("component", place, f"there is no component {shown(n)}", suggest(n, present)) for n in missing]
+    return [Finding(codes.COMPONENT, place, f"there is no component {shown(n)}", suggest(n, present)) for n in missing]
 
 
 def _crash(root: Path, target: Target, name: str, error: Exception) -> Refused:
@@ -73,7 +76,7 @@ def _crash(root: Path, target: Target, name: str, error: Exception) -> Refused:
         if Path(file).is_relative_to(root / "components"):
             place = Place(str(Path(file).relative_to(root)), line=line or 1)
     message = f"the component {name} failed on {target.output}: {type(error).__name__}: {error}"
-    return Refused(Finding("component", place, message, "correct the component"))
+    return Refused(Finding(codes.COMPONENT, place, message, "correct the component"))
 
 
 def render(root: Path, target: Target) -> dict[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sublet.base import git
+from sublet.base import codes, git
 from sublet.base.findings import Finding, Place, Refused, errors, listing, shown
 from sublet.base.parallel import Progress, spread
 from sublet.inventory import reader
@@ -91,8 +91,10 @@ def _add_cluster(plan: Plan, name: str, old: Fleet, head: Fleet) -> None:
 
 def split_compiled(path: str) -> tuple[str, str]:
     """A path that starts with `compiled/`, as its target's folder and the rest."""
-    _, *folders, rest = path.split("/", 4 if path.split("/")[2:3] == ["tenants"] else 3)
-    return "/".join(folders), rest
+    parts = path.split("/")[1:]
+    is_tenants = parts[1:2] == ["tenants"]
+    depth = min(3 if is_tenants else 2, len(parts) - 1)
+    return "/".join(parts[:depth]), "/".join(parts[depth:])
 
 
 def _add_compiler_changes(plan: Plan, base: git.Snapshot, old: Fleet, progress: Progress | None) -> None:
@@ -117,7 +119,9 @@ def _add_compiler_changes(plan: Plan, base: git.Snapshot, old: Fleet, progress: 
 def _approvals(content: bytes) -> Counter[str]:
     ids = reader.parse(APPROVALS, content, reader.MAX_PLATFORM_BYTES) or []
     if not isinstance(ids, list) or not all(isinstance(each, str) for each in ids):
-        raise Refused(Finding("bad-value", Place(APPROVALS), "this must be a list of ids", "write one `- <id>` a line"))
+        raise Refused(
+            Finding(codes.BAD_VALUE, Place(APPROVALS), "this must be a list of ids", "write one `- <id>` a line")
+        )
     return Counter(ids)
 
 
@@ -125,7 +129,7 @@ def _new_approvals(base: git.Snapshot) -> Counter[str]:
     """A line that the base already has approved an earlier change, and approves nothing now."""
     file = base.root / APPROVALS
     if file.is_symlink():
-        raise Refused(Finding("symlink", Place(APPROVALS), "this is a symbolic link", "make it an ordinary file"))
+        raise Refused(Finding(codes.SYMLINK, Place(APPROVALS), "this is a symbolic link", "make it an ordinary file"))
     present = _approvals(file.read_bytes() if file.exists() else b"")
     earlier = base.read([APPROVALS]).get(APPROVALS, b"").decode(errors="replace")
     return present - Counter({each: earlier.count(each) for each in present})

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sublet.base import codes
 from sublet.base.findings import Finding, Place
 from sublet.base.parallel import Progress, spread
 from sublet.inventory.load import Fleet
@@ -14,6 +15,8 @@ from sublet.validate import admission, reachability, tenancy, values
 from sublet.validate.manifests import Identity, Manifest, Output, read_output
 from sublet.validate.schemas import Schemas
 from sublet.validate.upstream import Upstream
+
+UNCHECKED = codes.warning("unchecked", "A schema was not available, so some objects were not checked.")
 
 
 @dataclass
@@ -44,7 +47,7 @@ def validate(fleet: Fleet, folder: Path | None, progress: Progress | None = None
         total.add(result)
     fix = "apply them to a test cluster with `kubectl apply --server-side --validate=strict`"
     for (what, why), number in sorted(total.unchecked.items()):
-        total.findings.append(Finding("unchecked", Place("compiled"), f"not checked: {number} x {what}, as {why}", fix))
+        total.findings.append(Finding(UNCHECKED, Place("compiled"), f"not checked: {number} x {what}, as {why}", fix))
     return total
 
 
@@ -82,7 +85,9 @@ def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress 
             message = (
                 f"{identity[1]} {identity[3]} is also in {owners[identity]}, so the two would overwrite each other"
             )
-            total.findings.append(Finding("isolation-broken", Place(path), message, "give one of them another name"))
+            total.findings.append(
+                Finding(codes.ISOLATION_BROKEN, Place(path), message, "give one of them another name")
+            )
         owners[identity] = path
     total.applied = []
     return total

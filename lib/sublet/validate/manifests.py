@@ -9,6 +9,7 @@ from typing import Any
 import ryml
 import yaml
 
+from sublet.base import codes
 from sublet.base.findings import Finding, Place
 from sublet.inventory.origins import deepest
 from sublet.output.tree import COMPILED, files_below
@@ -26,12 +27,12 @@ class File:
     index: int
     data: Any
 
-    def finding(self, code: str, keys: tuple[str | int, ...], message: str, fix: str) -> Finding:
+    def finding(self, code: codes.Code, keys: tuple[str | int, ...], message: str, fix: str) -> Finding:
         trees = list(yaml.compose_all(self.content, yaml.CBaseLoader))
         return Finding(code, deepest(self.path, trees[self.index], keys)[1], message, fix)
 
     def breaks(self, message: str, *keys: str | int) -> Finding:
-        return self.finding("isolation-broken", keys, message, UNDO)
+        return self.finding(codes.ISOLATION_BROKEN, keys, message, UNDO)
 
     def get(self, *keys: str) -> Any:
         value = self.data
@@ -77,7 +78,7 @@ class Output:
         return [each for each in self.applied if each.data["kind"] in kinds]
 
     def lacks(self, message: str) -> Finding:
-        return Finding("isolation-broken", Place(self.folder), message, UNDO)
+        return Finding(codes.ISOLATION_BROKEN, Place(self.folder), message, UNDO)
 
 
 def documents(content: bytes) -> list[Any]:
@@ -96,7 +97,7 @@ def _manifests(output: Output, path: str, content: bytes, parsed: list[Any]) -> 
             yield manifest
         elif data is not None:
             fix = "give it apiVersion, kind and metadata.name, or move it out of this folder"
-            output.findings.append(manifest.finding("schema", (), "this is not a Kubernetes object", fix))
+            output.findings.append(manifest.finding(codes.SCHEMA, (), "this is not a Kubernetes object", fix))
 
 
 def read_output(root: Path, folder: str) -> Output:
@@ -104,21 +105,21 @@ def read_output(root: Path, folder: str) -> Output:
     files = files_below(f"{root}/{output.folder}")
     if not files:
         output.findings.append(
-            Finding("outdated", Place(output.folder), "this folder is missing", "run `sublet compile`")
+            Finding(codes.OUTDATED, Place(output.folder), "this folder is missing", "run `sublet compile`")
         )
     for name, entry in sorted(files.items()):
         if not (name.startswith((*_APPLIED, "values/", "examples/")) and name.endswith((".yaml", ".yml", ".json"))):
             continue
         path = f"{output.folder}/{name}"
         if not entry.is_file(follow_symlinks=False):
-            output.findings.append(Finding("symlink", Place(path), "this is not a file", "run `sublet compile`"))
+            output.findings.append(Finding(codes.SYMLINK, Place(path), "this is not a file", "run `sublet compile`"))
             continue
         with open(entry.path, "rb", buffering=0) as stream:
             content = stream.read()
         try:
             parsed = documents(content)
         except (ryml.ExceptionBasic, ValueError):
-            output.findings.append(Finding("syntax", Place(path), "this is not valid YAML", "run `sublet compile`"))
+            output.findings.append(Finding(codes.SYNTAX, Place(path), "this is not valid YAML", "run `sublet compile`"))
             continue
         if name.startswith("values/"):
             output.values[name[len("values/") :].rpartition(".")[0]] = File(path, content, 0, parsed[0] or {})

@@ -175,7 +175,9 @@ def prove_cluster_wide(cluster: Cluster, objects: list[Manifest]) -> Iterator[Fi
     for policy in objects:
         if _is_unread(policy):
             yield policy.breaks(f"a {policy.kind} can override the tenants' policies, and cannot be proved")
-        for spec in _specs(policy) if policy.kind == "CiliumClusterwideNetworkPolicy" else ():
+        if policy.kind != "CiliumClusterwideNetworkPolicy":
+            continue
+        for spec in _specs(policy):
             labels = (spec.get("endpointSelector") or {}).get("matchLabels") or {}
             home = labels.get(_CILIUM_POD) or labels.get(f"k8s:{_CILIUM_POD}") or "tenant-"
             on_tenants = "nodeSelector" not in spec and home.startswith(names.TENANT_PREFIXES)

@@ -11,6 +11,7 @@ from typing import Any
 import jsonschema_rs
 import yaml
 
+from sublet.base import codes
 from sublet.base.findings import Finding, nearest
 from sublet.model.cluster import Cluster
 from sublet.model.release import Release
@@ -82,7 +83,7 @@ def _check_with(schema: dict[str, Any]) -> Check:
             return []
         return [
             file.finding(
-                "schema", tuple(error.instance_path), f"{_dotted(error.instance_path)}: {error.message[:300]}", _FIX
+                codes.SCHEMA, tuple(error.instance_path), f"{_dotted(error.instance_path)}: {error.message[:300]}", _FIX
             )
             for error in validator.iter_errors(file.data)
         ]
@@ -102,7 +103,7 @@ def _misspelt(file: File, values: Any, defaults: Any, keys: tuple[str, ...] = ()
                 yield from _misspelt(file, value, defaults[key], (*keys, key))
             elif (meant := nearest(key, defaults, cutoff=0.85)) and abs(len(meant) - len(key)) < 3:
                 message = f"the chart would ignore {_dotted((*keys, key))}"
-                yield file.finding("schema", (*keys, key), message, f"did you mean `{meant}`?")
+                yield file.finding(codes.SCHEMA, (*keys, key), message, f"did you mean `{meant}`?")
 
 
 class Schemas:
@@ -129,7 +130,7 @@ class Schemas:
             versions = [each for each in definition["spec"]["versions"] if each["served"] and each["name"] == version]
         if not versions:
             message = f"a 1.{minor} cluster does not serve {kind} in {api_version}"
-            return lambda file: [file.finding("schema", ("apiVersion",), message, _FIX)]
+            return lambda file: [file.finding(codes.SCHEMA, ("apiVersion",), message, _FIX)]
         schema = _strict(versions[0]["schema"]["openAPIV3Schema"])
         metadata = _self_contained(definitions, "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta")
         schema["properties"] |= {"apiVersion": {}, "kind": {}, "metadata": {"$ref": metadata["$ref"]}}

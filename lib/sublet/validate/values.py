@@ -45,7 +45,8 @@ def _grants_more_than_reading(rule: Any, cluster_wide: bool) -> bool:
 def _prove_values(tenant: Tenant, file: File) -> Iterator[Finding]:
     if bool(file.get("privateNodes", "enabled")) != tenant.private_nodes:
         yield file.breaks("privateNodes must follow the tier's isolation", "privateNodes")
-    for key, (value, risk) in () if tenant.private_nodes else _REQUIRED.items():
+    required = {} if tenant.private_nodes else _REQUIRED
+    for key, (value, risk) in required.items():
         if file.get(*key.split(".")) is not value:
             yield file.breaks(f"{key} must be {str(value).lower()}, or {risk}", *key.split("."))
     for key, risk in _FORBIDDEN.items():
