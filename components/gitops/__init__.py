@@ -8,8 +8,13 @@ from . import argocd, bootstrap, flux
 def platform(cluster: Cluster) -> Files:
     engine = flux if cluster.spec.gitops.engine == "flux" else argocd
     # A file for each tenant and no list of them, so that two teams' pull requests never touch one file.
-    tenants: Files = {f"gitops/tenants/{name}.yaml": engine.wire(each) for name, each in cluster.tenants.items()}
+    tenants: Files = {_wiring_file(name): engine.wire(each) for name, each in cluster.tenants.items()}
     return {**engine.platform(cluster), **tenants, **bootstrap.files(cluster, engine.root(cluster), engine.VALUES)}
+
+
+def _wiring_file(name: str) -> str:
+    """Flux would take `kustomization.yaml` for instructions. No other tenant's name has a dot."""
+    return "gitops/tenants/kustomization.tenant.yaml" if name == "kustomization" else f"gitops/tenants/{name}.yaml"
 
 
 def tenant(tenant: Tenant) -> Files:

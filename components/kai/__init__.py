@@ -11,7 +11,9 @@ def platform(cluster: Cluster) -> Files:
         "values/kai-scheduler.yaml": cluster.kai.values(values(cluster)),
     }
     for pool in cluster.gpu_pools:
-        files[f"manifests/queues/{pool.name}.yaml"] = [
+        # Flux would take `kustomization.yaml` for instructions.
+        stem = "kustomization.pool" if pool.name == "kustomization" else pool.name
+        files[f"manifests/queues/{stem}.yaml"] = [
             shard(pool),
             *topology(pool),
             *shared_queues(cluster, pool),

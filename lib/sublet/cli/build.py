@@ -69,12 +69,18 @@ def validate(
         ),
     ] = None,
     form: Findings = FindingFormat.text,
+    strict: Annotated[
+        bool | None,
+        typer.Option("--strict/--no-strict", help="Fail if a pinned schema cannot be had. On with `--format github`."),
+    ] = None,
 ) -> None:
     """Check compiled/ against upstream schemas, and prove the isolation rules on it."""
     from sublet.pipeline import accepted
     from sublet.validate import validate as run
 
     root = root_of(root)
+    if strict is None:
+        strict = form is FindingFormat.github
     with progress("Validated") as shown:
-        result = run(accepted(root, cluster), upstream, shown)
+        result = run(accepted(root, cluster), upstream, shown, strict)
     conclude(root, result.findings, form, f"{count(result.checked, 'object')} match their schemas; isolation holds")

@@ -13,18 +13,18 @@ from sublet.model.tenant import Tenant
 from sublet.output.render import Target
 from sublet.validate import admission, reachability, tenancy, values
 from sublet.validate.manifests import Identity, Manifest, Output, read_output
-from sublet.validate.schemas import Schemas
+from sublet.validate.schemas import Schemas, Skipped
 from sublet.validate.upstream import Upstream
 
 UNCHECKED = codes.warning("unchecked", "A schema was not available, so some objects were not checked.")
+SCHEMA_UNAVAILABLE = codes.error("schema-unavailable", "With `validate --strict`, a pinned schema could not be had.")
 
 
 @dataclass
 class Result:
     findings: list[Finding] = field(default_factory=list)
     checked: int = 0
-    unchecked: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """How many of what, and why not."""
+    unchecked: Counter[Skipped] = field(default_factory=Counter)
     applied: list[tuple[Identity, str]] = field(default_factory=list)
 
     def add(self, other: "Result") -> None:
@@ -34,7 +34,7 @@ class Result:
         self.applied += other.applied
 
 
-def validate(fleet: Fleet, folder: Path | None, progress: Progress | None = None) -> Result:
+def validate(fleet: Fleet, folder: Path | None, progress: Progress | None = None, strict: bool = False) -> Result:
     schemas, total = Schemas(Upstream(folder)), Result()
     clusters = list(fleet.clusters.values())
     for cluster in clusters:
@@ -45,10 +45,17 @@ def validate(fleet: Fleet, folder: Path | None, progress: Progress | None = None
 
     for result in spread(examine, clusters, progress, batch=1):
         total.add(result)
-    fix = "apply them to a test cluster with `kubectl apply --server-side --validate=strict`"
-    for (what, why), number in sorted(total.unchecked.items()):
-        total.findings.append(Finding(UNCHECKED, Place("compiled"), f"not checked: {number} x {what}, as {why}", fix))
+    total.findings += [_not_checked(skipped, number, strict) for skipped, number in sorted(total.unchecked.items())]
     return total
+
+
+def _not_checked(skipped: Skipped, number: int, strict: bool) -> Finding:
+    message = f"not checked: {number} x {skipped.what}, as {skipped.why}"
+    if strict and skipped.pinned:
+        fix = "install what is missing, run again with a network, or pass --upstream a folder that has every schema"
+        return Finding(SCHEMA_UNAVAILABLE, Place("compiled"), message, fix)
+    fix = "apply them to a test cluster with `kubectl apply --server-side --validate=strict`"
+    return Finding(UNCHECKED, Place("compiled"), message, fix)
 
 
 def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress | None) -> Result:
@@ -96,7 +103,7 @@ def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress 
 def _against_schemas(target: Target, output: Output, schemas: Schemas) -> Result:
     result = Result(list(output.findings), applied=[(each.identity, each.path) for each in output.applied])
     for outcome in schemas.check(target, output):
-        if isinstance(outcome, tuple):
+        if isinstance(outcome, Skipped):
             result.unchecked[outcome] += 1
         else:
             result.checked += 1

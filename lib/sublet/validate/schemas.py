@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jsonschema_rs
 import yaml
@@ -18,11 +18,17 @@ from sublet.model.release import Release
 from sublet.model.tenant import Tenant
 from sublet.output.render import Target
 from sublet.validate.manifests import File, Manifest, Output, documents
-from sublet.validate.upstream import Unavailable, Upstream
+from sublet.validate.upstream import NotPinned, Unavailable, Upstream
+
+
+class Skipped(NamedTuple):
+    what: str
+    why: str
+    pinned: bool
+
 
 Check = Callable[[File], list[Finding]]
-Outcome = list[Finding] | tuple[str, str]
-"""What is wrong with something that was checked; or what was not checked, and why."""
+Outcome = list[Finding] | Skipped
 
 _FIX = "correct the override or component that writes this"
 _BUILT_IN_GROUP = re.compile(
@@ -34,10 +40,9 @@ _BUILT_IN_GROUP = re.compile(
 def _kubernetes(minor: int) -> tuple[dict[str, Any], dict[str, str]]:
     """kubernetes-validate's strict definitions, and their names by kind. Its own API reloads them every time."""
     spec = find_spec("kubernetes_validate")
-    file = (
-        Path((spec and spec.origin) or "").parent
-        / f"kubernetes-json-schema/v1.{minor}.0-local-strict/_definitions.json"
-    )
+    if spec is None or spec.origin is None:
+        raise Unavailable("kubernetes-validate is not installed")
+    file = Path(spec.origin).parent / f"kubernetes-json-schema/v1.{minor}.0-local-strict/_definitions.json"
     if not file.is_file():
         raise Unavailable(f"kubernetes-validate has no schemas for 1.{minor}")
     definitions = json.loads(file.read_bytes())["$defs"]
@@ -106,17 +111,23 @@ def _misspelt(file: File, values: Any, defaults: Any, keys: tuple[str, ...] = ()
                 yield file.finding(codes.SCHEMA, (*keys, key), message, f"did you mean `{meant}`?")
 
 
+def _run(check: Check | Unavailable, file: File, what: str) -> Outcome:
+    if isinstance(check, Unavailable):
+        return Skipped(what, str(check), pinned=not isinstance(check, NotPinned))
+    return check(file)
+
+
 class Schemas:
     def __init__(self, upstream: Upstream) -> None:
         self.upstream = upstream
-        self.checks: dict[tuple[Any, ...], Check | str] = {}
+        self.checks: dict[tuple[Any, ...], Check | Unavailable] = {}
 
-    def _once(self, build: Callable[..., Check], *key: Any) -> Check | str:
+    def _once(self, build: Callable[..., Check], *key: Any) -> Check | Unavailable:
         if key not in self.checks:
             try:
                 self.checks[key] = build(*key)
             except Unavailable as reason:
-                self.checks[key] = str(reason)
+                self.checks[key] = reason
         return self.checks[key]
 
     def _for_kind(self, api_version: str, kind: str, minor: int) -> Check:
@@ -145,12 +156,12 @@ class Schemas:
 
     def _object(self, manifest: Manifest, minor: int) -> Outcome:
         check = self._once(self._for_kind, manifest.data["apiVersion"], manifest.kind, minor)
-        return (manifest.kind, check) if isinstance(check, str) else check(manifest)
+        return _run(check, manifest, manifest.kind)
 
     def _values(self, file: File, release: Release) -> Outcome:
         chart = release.chart
         check = self._once(self._for_chart, chart.name, chart.version)
-        return (f"values for {chart.name} {chart.version}", check) if isinstance(check, str) else check(file)
+        return _run(check, file, f"values for {chart.name} {chart.version}")
 
     def prepare(self, cluster: Cluster) -> None:
         """Before workers fork, so that they need not each load the largest schemas."""
@@ -165,4 +176,7 @@ class Schemas:
         releases = [target.release] if isinstance(target, Tenant) else [cluster.gpu_operator, *cluster.operators]
         by_chart = {release.chart.name: release for release in releases}
         for name, file in output.values.items():
-            yield self._values(file, by_chart[name]) if name in by_chart else (f"values/{name}", "it names no release")
+            if name in by_chart:
+                yield self._values(file, by_chart[name])
+            else:
+                yield Skipped(f"values/{name}", "it names no release", pinned=False)

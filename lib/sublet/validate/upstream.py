@@ -12,7 +12,11 @@ from sublet.output.tree import write_file
 
 
 class Unavailable(Exception):
-    """The message completes "not checked, as ..."."""
+    """A schema is pinned, and cannot be had. The message completes "not checked, as ..."."""
+
+
+class NotPinned(Unavailable):
+    """Sublet knows of no schema, so no network or folder would help."""
 
 
 def lock() -> dict[str, dict[str, Any]]:
@@ -31,7 +35,7 @@ class Upstream:
         """The file whose pin has `wanted` under `key`."""
         name = next((name for name, pin in self.pins.items() if pin.get(key) == wanted), None)
         if name is None:
-            raise Unavailable("no schema is pinned for it")
+            raise NotPinned("no schema is pinned for it")
         pin, file = self.pins[name], self.folder / name
         content = file.read_bytes() if file.is_file() else None
         if content is not None and sha256(content).hexdigest() == pin["sha256"]:
