@@ -1,19 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LEAN := .venv/.lean
 READY := .venv/.ready
+LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --generate-hashes \
+	--no-header --no-annotate
 
-.PHONY: setup compile test test-live lint generate bench lock
+.PHONY: setup compile test test-live lint generate bench bench-cold lock
 
-compile: setup
+compile: $(LEAN)
 	$(BIN)/sublet compile
+
+$(LEAN): locks/lean.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --require-hashes --no-deps -r locks/lean.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
 
 setup: $(READY)
 
-$(READY): requirements.lock pyproject.toml
+$(READY): requirements.lock locks/lean.lock pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes --no-deps -r requirements.lock
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
-	touch $@
+	touch $@ $(LEAN)
 
 test: setup
 	$(BIN)/pytest
@@ -34,9 +43,14 @@ generate: setup
 	$(BIN)/python -m tools.generate
 	$(BIN)/sublet compile
 
-bench: setup
+bench: bench-cold
 	$(BIN)/python -m tools.bench $(SIZES)
 
+bench-cold: setup
+	$(BIN)/python -m tools.bench.cold $(ROUNDS)
+
+# The two locks that `sublet init` hands out take their versions from the one that the tests run with.
 lock: setup
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header \
-		--no-annotate --extra dev pyproject.toml --output-file requirements.lock
+	$(LOCK) --extra dev --output-file requirements.lock
+	$(LOCK) --constraints requirements.lock --output-file locks/full.lock
+	$(LOCK) --constraints requirements.lock --excludes locks/not-lean.txt --output-file locks/lean.lock

@@ -7,4 +7,5 @@ _HOME = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 
 COMPONENTS = _HOME / "components"
 INVENTORY = _HOME / "inventory"
+LOCKS = _HOME / "locks"
 SCHEMAS = _HOME / "schemas"
