@@ -42,7 +42,7 @@ def test_a_pull_requests_code_never_meets_a_write_token(mixed):
         yaml.safe_load((mixed.root / f".github/workflows/{name}.yml").read_text())
         for name in ("sublet", "sublet-comment")
     )
-    assert checks[True].keys() == {"pull_request", "merge_group"}  # PyYAML reads the key `on` as true
+    assert checks[True].keys() == {"pull_request", "merge_group", "push"}  # PyYAML reads the key `on` as true
     assert checks["permissions"] == {"contents": "read"}
     assert not any("permissions" in job for job in checks["jobs"].values())
     steps = comment["jobs"]["comment"]["steps"]

@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sublet.base.parallel import cores
+from sublet.forge import github
+from sublet.onboarding.declared import Options
 from sublet.onboarding.scaffold import scaffold
 from tools import programs
 from tools.bench import fleets, rivals
@@ -36,12 +38,6 @@ def _in_turn(commands: Results, rounds: int) -> Results:
     return commands
 
 
-def _commit(root: Path) -> None:
-    identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
-    for step in (["init"], ["add", "--all"], ["commit", "--no-gpg-sign", "--message=Base"]):
-        subprocess.run(["git", *identity, *step], cwd=root, check=True, capture_output=True)
-
-
 def _require_same_objects(scratch: Path, fleet: list[fleets.Member]) -> None:
     ours = rivals.objects(text for each in fleet for text in rivals.tenant_files(scratch / "sublet", each).values())
     theirs = {
@@ -62,7 +58,7 @@ def fleet_of(size: int, scratch: Path) -> Results:
     # `plan` reviews the last tenant's arrival.
     newcomer = (root / fleet[-1].path).rename(scratch / "newcomer")
     subprocess.run([SUBLET, "compile"], cwd=root, check=True, capture_output=True)
-    _commit(root)
+    fleets.commit(root)
     newcomer.rename(root / fleet[-1].path)
     rivals.create(root, fleet, kapitan, chart)
 
@@ -85,7 +81,7 @@ def fleet_of(size: int, scratch: Path) -> Results:
 
 
 def example(scratch: Path) -> Results:
-    scaffold(root := scratch / "example", None, "@bench")
+    scaffold(root := scratch / "example", Options(), github.files, None)
     commands = {
         "sublet compile": _from_nothing([SUBLET, "compile"], root),
         "kapitan compile": _from_nothing([KAPITAN, "compile"], root),

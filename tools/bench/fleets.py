@@ -1,9 +1,12 @@
 """Platform repositories of any size."""
 
 import shutil
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from sublet.forge import github
+from sublet.onboarding.declared import Options
 from sublet.onboarding.scaffold import scaffold
 
 # Two kinds of tenant have a vCluster, and the third a namespace.
@@ -54,7 +57,7 @@ def write(root: Path, files: dict[str, str]) -> None:
 
 
 def create(root: Path, fleet: list[Member]) -> None:
-    scaffold(root, None, "@bench")
+    scaffold(root, Options(), github.files, None)
     shutil.rmtree(root / "inventory/targets")
     clusters = {each.cluster for each in fleet}
     platform = _PLATFORM.replace("NODES", str(len(fleet) // len(clusters) // 8 + 2))
@@ -64,3 +67,9 @@ def create(root: Path, fleet: list[Member]) -> None:
         own = f"owners: [{each.name}-owners], description: The work of {each.name}, {settings}"
         files[each.path] = f"classes: [tier.{tier}]\nparameters:\n  tenant: {{{own}}}\n"
     write(root, files)
+
+
+def commit(root: Path) -> None:
+    identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+    for step in (["init"], ["add", "--all"], ["commit", "--no-gpg-sign", "--message=Base"]):
+        subprocess.run(["git", *identity, *step], cwd=root, check=True, capture_output=True)

@@ -1,9 +1,25 @@
 """init and upgrade."""
 
+import json
+from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from sublet.base.findings import printable
+from sublet.cli.console import Root, count, root_of
+
+if TYPE_CHECKING:
+    from sublet.onboarding.upgrade import Upgrade
+
+_MOST_DIFF_LINES = 80
+
+
+class UpgradeFormat(StrEnum):
+    text = "text"
+    json = "json"
 
 
 def init(
@@ -17,10 +33,77 @@ def init(
     ] = "@your-org/platform-team",
 ) -> None:
     """Start a platform repository that compiles at once."""
+    from sublet.base import git
+    from sublet.forge import github
+    from sublet.onboarding.declared import Options
     from sublet.onboarding.scaffold import scaffold
 
-    for line in scaffold(directory or root or Path(), source, platform_team):
+    directory = directory or root or Path()
+    options = Options(team=platform_team, folder=git.prefix(directory))
+    for line in scaffold(directory, options, github.files, source):
         print(line)
 
 
-COMMANDS = (init,)
+def upgrade(
+    root: Root = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; show the differences, and fail if there are any.")
+    ] = False,
+    source: Annotated[
+        str | None, typer.Option(metavar="URL", help="What CI gives pip to install this version of Sublet.")
+    ] = None,
+    take: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="Replace this file though it was edited. Repeatable.")
+    ] = None,
+    form: Annotated[UpgradeFormat, typer.Option("--format", help="`json` holds every difference whole.")] = (
+        UpgradeFormat.text
+    ),
+) -> None:
+    """Bring what `init` wrote up to this version, keeping your edits."""
+    from sublet.forge import github
+    from sublet.onboarding.together import write_together
+    from sublet.onboarding.upgrade import prepare
+    from sublet.output.tree import exclusive
+
+    root = root_of(root)
+    with exclusive(root):
+        result = prepare(root, github.files, source, take or ())
+        written = bool(result.changes) and not check
+        if written:
+            write_together(root, result.contents)
+    if form is UpgradeFormat.json:
+        changes, notes = list(map(asdict, result.changes)), list(map(asdict, result.notes))
+        print(json.dumps({"written": written, "changes": changes, "notes": notes}, indent=2))
+    else:
+        _print_upgrade(result, check)
+    if check and result.changes:
+        raise typer.Exit(1)
+
+
+def _print_upgrade(result: "Upgrade", check: bool) -> None:
+    for change in result.changes:
+        detail = f": {change.detail}" if change.detail else ""
+        print(printable(f"{'would be ' if check else ''}{change.action} {change.path}{detail}"))
+        if check and change.action == "updated":
+            _print_diff(change.diff)
+    for note in result.notes:
+        print(printable(f"note: {note.path} {note.message}"))
+        _print_diff(note.diff)
+    files = count(len(result.changes), "file")
+    if not result.changes:
+        print("Nothing to change.")
+    elif check:
+        print(f"{files} would change; run `sublet upgrade`.")
+    else:
+        print(f"{files} changed. Run `sublet compile`, and commit it all together.")
+
+
+def _print_diff(diff: str) -> None:
+    lines = diff.splitlines()
+    for line in lines[:_MOST_DIFF_LINES]:
+        print(f"    {printable(line)}")
+    if len(lines) > _MOST_DIFF_LINES:
+        print(f"    ... and {count(len(lines) - _MOST_DIFF_LINES, 'more line')}")
+
+
+COMMANDS = (init, upgrade)

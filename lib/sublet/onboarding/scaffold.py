@@ -1,96 +1,56 @@
-"""A new platform repository: the example inventory, its schemas, and what GitHub needs."""
+"""A new platform repository: the example inventory, its schemas, and what its forge needs."""
 
-import json
 import os
-import re
-import shlex
-from importlib.metadata import distribution
+from contextlib import ExitStack
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
-
-from sublet import bundled
-from sublet.base import git
-from sublet.base.findings import Failure, listing, shown
-from sublet.output.tree import files_below, write_file
-
-_TEMPLATES = Path(__file__).with_name("templates")
-_FILES = {
-    ".gitattributes": "gitattributes",
-    ".github/CODEOWNERS": "CODEOWNERS",
-    ".github/workflows/sublet.yml": "sublet.yml",
-    ".github/workflows/sublet-comment.yml": "sublet-comment.yml",
-    ".gitignore": "gitignore",
-    ".kapitan": "kapitan",
-    ".pre-commit-config.yaml": "pre-commit-config.yaml",
-    "README.md": "README.md",
-    "approvals.yml": "approvals.yml",
-    "requirements.txt": "requirements.txt",
-}
-# A repository that has these already keeps its own.
-_OPTIONAL = {".gitattributes", ".github/CODEOWNERS", ".gitignore", ".pre-commit-config.yaml", "README.md"}
+from sublet.base.findings import Failure, listing
+from sublet.onboarding import pin
+from sublet.onboarding.declared import Files, Forge, Options, declared
+from sublet.onboarding.record import RECORD, Record
+from sublet.onboarding.together import make_folder, write_together
+from sublet.output.tree import exclusive, files_below
 
 
-def _installed_from() -> str | None:
-    origin = json.loads(distribution("sublet").read_text("direct_url.json") or "{}")
-    url = origin.get("url", "")
-    if "vcs_info" in origin:
-        return f"git+{url}@{origin['vcs_info']['commit_id']}"
-    return url if url.startswith("https://") else None
-
-
-def _contents(folder: str, source: str | None, team: str) -> dict[str, bytes]:
-    # GitHub's own ${{ }} fills these files.
-    environment = Environment(
-        "<%", "%>", "<<", ">>", "<#", "#>", trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined
-    )
-    values = {"source": source, "team": team, "folder": folder, "root": shlex.quote(folder.rstrip("/") or ".")}
-    contents = {
-        path: environment.from_string((_TEMPLATES / f"{name}.j2").read_text(encoding="utf-8")).render(values).encode()
-        for path, name in _FILES.items()
-    }
-    for path, entry in files_below(str(bundled.INVENTORY), "inventory/").items():
-        contents[path] = Path(entry.path).read_bytes()
-    for schema in bundled.SCHEMAS.glob("*.schema.json"):
-        contents[f"schemas/{schema.name}"] = schema.read_bytes()
-    if folder:
-        platform = "inventory/targets/prod/platform.yml"
-        contents[platform] = contents[platform].replace(
-            b"    gitops:\n", f'    gitops:\n      path: "{folder[:-1]}"\n'.encode()
-        )
-    entry_point = "kapitan_entry/__init__.py"
-    return contents | {f"components/{entry_point}": (bundled.COMPONENTS / entry_point).read_bytes()}
-
-
-def scaffold(directory: Path, source: str | None, team: str) -> list[str]:
+def scaffold(directory: Path, options: Options, forge: Forge, source: str | None) -> list[str]:
     """Returns what to tell the user."""
-    if not re.fullmatch(r"@[\w.-]+(/[\w.-]+)?", team):
-        raise Failure(f"{shown(team)} is not a GitHub team or user; write @org/team")
-    if source and not re.fullmatch(r"\S+", source):
-        raise Failure(f"{shown(source)} is not one URL or path; write a space as %20")
-    source = source or _installed_from()
-    directory.mkdir(parents=True, exist_ok=True)
-    folder = git.prefix(directory)
-    if not re.fullmatch(r"(\w[\w.+-]*/)*", folder, re.ASCII):
-        raise Failure(
-            f"Flux and Argo CD are given the path {shown(folder)}; use letters, digits, dots and hyphens in it"
-        )
-    contents = _contents(folder, source, team)
-    present = {path for path in (*contents, "inventory") if os.path.lexists(directory / path)}
-    if clashes := sorted(present - _OPTIONAL):
+    source = pin.checked(source) or pin.installed_from()
+    files = declared(options, forge, source)
+    present = {path for path in files if os.path.lexists(directory / path)}
+    # A run that was killed leaves some of these very files, and no record.
+    theirs = {path for path in present if not _holds(directory / path, files[path].content)}
+    if clashes := _clashes(directory, files, theirs):
         raise Failure(f"{directory} already has {listing(clashes, 3)}, so nothing was written")
-    for path in contents.keys() - present:
-        write_file(directory / path, contents[path])
+    contents = {directory / path: file.content for path, file in files.items() if path not in present}
+    with ExitStack() as undo:
+        make_folder(directory, undo)
+        with exclusive(directory):
+            write_together(directory, contents | {directory / RECORD: Record.of(options, files).content})
+        undo.pop_all()
 
     lines = [
         f"Started {directory}. Describe your cluster in inventory/targets/prod/platform.yml, then run `sublet compile`."
     ]
-    for path in sorted(present):
-        lines.append(f"Kept your {path}." + ("" if path == "README.md" else f" Add to it:\n{contents[path].decode()}"))
+    for path in sorted(theirs):
+        addition = "" if path == "README.md" else f" Add to it:\n{files[path].content.decode()}"
+        lines.append(f"Kept your {path}.{addition}")
     if not source:
         lines.append("For CI, put the address of your copy of Sublet in requirements.txt.")
-    if folder:
-        lines.append(
-            "Move .github/ and .pre-commit-config.yaml to the top of the git repository. They point here already."
-        )
-    return [*lines, f"Check that .github/CODEOWNERS names your platform team: it says {team}."]
+    if options.folder:
+        to_move = sorted({"".join(path.partition("/")[:2]) for path, file in files.items() if file.at_top})
+        lines.append(f"Move {' and '.join(to_move)} to the top of the git repository. They point here already.")
+    return [*lines, f"Check that .github/CODEOWNERS names your platform team: it says {options.team}."]
+
+
+def _holds(file: Path, content: bytes) -> bool:
+    return file.is_file() and file.read_bytes() == content
+
+
+def _clashes(directory: Path, files: Files, theirs: set[str]) -> list[str]:
+    if os.path.lexists(directory / RECORD):
+        raise Failure(f"{directory} already has a platform, so nothing was written; `sublet upgrade` updates it")
+    clashes = {path for path in theirs if not files[path].may_exist}
+    inventory = directory / "inventory"
+    if inventory.is_symlink() or inventory.is_file() or files_below(str(inventory), "inventory/").keys() - files.keys():
+        clashes.add("inventory")
+    return sorted(clashes)

@@ -1,0 +1,1 @@
+"""What a platform repository needs on the site that hosts it."""
