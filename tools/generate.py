@@ -14,6 +14,7 @@ from sublet.describe.settings import text
 from sublet.inventory import reader
 from sublet.inventory.validation import sections_in
 from sublet.model import names
+from sublet.review import hazards
 from sublet.spec.base import Section
 from sublet.spec.cluster import ClusterSpec
 from sublet.spec.tenant import TenantSpec
@@ -101,6 +102,8 @@ def _reference() -> str:
     for title, table in (("Errors", codes.ERRORS), ("Warnings", codes.WARNINGS)):
         lines += ["", f"## {title}", "", "| Code | Meaning |", "|---|---|"]
         lines += [f"| `{code}` | {meaning} |" for code, meaning in sorted(table.items())]
+    lines += ["", "## Hazards", "", "| An id starts with | Change |", "|---|---|"]
+    lines += [f"| `{kind}` | {meaning} |" for kind, meaning in sorted(hazards.KINDS.items())]
     return "\n".join(lines) + "\n"
 
 

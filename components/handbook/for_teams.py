@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from sublet.component import Grant, Tenant, bytes_text, cpu_text, markdown, names, plain
+from sublet.component import (
+    Grant,
+    Tenant,
+    in_force,
+    markdown,
+    names,
+    own_settings,
+    plain,
+    tier_settings,
+)
 
 from . import examples
 
@@ -28,6 +37,7 @@ def readme(tenant: Tenant) -> str:
         parts += [*_holdings(tenant), *_connecting(tenant)]
         if not tenant.private_nodes:
             parts += [*_first_job(tenant), *_waiting(tenant)]
+        parts += _settings(tenant)
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -37,24 +47,22 @@ def _request(grant: Grant) -> str:
     return f"the limit `{grant.offer.resource}: 1`"
 
 
+def _settings(tenant: Tenant) -> Iterator[str]:
+    yield "## Your settings"
+    yield f"Keys that start with `tier.` come from `{tenant.tier_name}`, and only the platform team changes them."
+    settings = in_force([*own_settings(tenant), *tier_settings(tenant)])
+    yield "\n".join(f"- {markdown(setting.key)}: {markdown(setting.text)}" for setting in settings)
+
+
 def _holdings(tenant: Tenant) -> Iterator[str]:
-    spec, quota = tenant.spec, tenant.spec.quota
     yield "## What you have"
-    facts = [f"Owners: {', '.join(map(markdown, spec.owners))}", f"Tier: `{tenant.tier_name}`"]
     if tenant.private_nodes:
-        facts.append(
-            "Nodes of your own, which the platform team joins to your cluster. The host limits nothing on them."
-        )
+        yield "Nodes of your own, which the platform team joins to your cluster. The host limits nothing on them."
     else:
-        facts += [
-            f"Quota: {cpu_text(quota.cpu)} CPU, {bytes_text(quota.memory)} of memory, "
-            f"{bytes_text(quota.storage)} of volumes, {quota.pods} pods",
-            f"Pod Security: `{tenant.tier.pod_security}`",
-            "Your pods can reach: "
-            + ", ".join(["each other", *(["the internet"] * tenant.tier.internet), *map(str, spec.network.egress)]),
-            f"Other tenants that can reach them: {', '.join(map(str, spec.network.allow_from)) or 'none'}",
-        ]
-    yield "\n".join(f"- {fact}" for fact in facts)
+        network = tenant.spec.network
+        reachable = ["each other", *(["the internet"] if tenant.tier.internet else []), *map(str, network.egress)]
+        visitors = ", ".join(map(str, network.allow_from)) or "none"
+        yield f"Your pods can reach: {', '.join(reachable)}. Other tenants that can reach them: {visitors}."
     if tenant.grants:
         rows = [
             f"| `{key}` | {grant.pool.node.gpu} | {grant.offer.amount(grant.guaranteed)} | {plain(grant.limit)} "

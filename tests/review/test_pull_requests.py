@@ -109,7 +109,7 @@ def test_text_stays_text_in_every_output(repo, tmp_path, text):
 
     repo("report", "--output", tmp_path / "report.html")
     page = Page((tmp_path / "report.html").read_text())
-    assert sum(text in found for _, found in page.texts) == 4
+    assert sum(text in found for _, found in page.texts) == 7
     assert not {"script", "img"} & {tag for tag, _ in page.tags}
 
 

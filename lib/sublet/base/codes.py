@@ -12,6 +12,8 @@ ERRORS: dict[Code, str] = {}
 WARNINGS: dict[Code, str] = {}
 OF_CAPACITY: set[Code] = set()
 """Errors that say only that something does not fit. The figures behind them are still right."""
+HAZARDS: set[Code] = set()
+"""Warnings of real harm. An inventory that has one still compiles, but the change that brings it needs approval."""
 
 
 def _declare(table: dict[Code, str], name: str, meaning: str) -> Code:
@@ -29,8 +31,11 @@ def error(name: str, meaning: str, of_capacity: bool = False) -> Code:
     return code
 
 
-def warning(name: str, meaning: str) -> Code:
-    return _declare(WARNINGS, name, meaning)
+def warning(name: str, meaning: str, hazard: bool = False) -> Code:
+    code = _declare(WARNINGS, name, meaning)
+    if hazard:
+        HAZARDS.add(code)
+    return code
 
 
 SYNTAX = error("syntax", "The file is not valid YAML, or not UTF-8 or UTF-16 text.")

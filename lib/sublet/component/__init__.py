@@ -16,6 +16,7 @@ from sublet.admission.pod_rules import PODS
 from sublet.admission.policy import TENANT, Policy, namespace_list, namespace_text
 from sublet.component.objects import KEEP, REPLACE, Document, Embedded, Files, Inline, markdown, owned, resource
 from sublet.component.terraform import backend
+from sublet.describe.tenant import in_force, own_settings, tier_settings
 from sublet.model import footprint, names
 from sublet.model.cluster import Cluster
 from sublet.model.network import METADATA, Network
@@ -57,14 +58,17 @@ __all__ = [
     "bytes_text",
     "cpu_text",
     "footprint",
+    "in_force",
     "markdown",
     "names",
     "namespace_list",
     "namespace_text",
+    "own_settings",
     "owned",
     "plain",
     "pod_defaults",
     "policy_spec",
     "reserved_nodes",
     "resource",
+    "tier_settings",
 ]

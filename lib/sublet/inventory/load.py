@@ -160,7 +160,7 @@ def _build_cluster(
         in_file = fleet.documents[path]["parameters"]["tenant"]
         own = validate(TenantSpec, parameters.get("tenant"), place.at("tenant"), fleet.findings, in_file)
         if cluster and tier and own:
-            cluster.tenants[tenant] = Tenant(tenant, path, own, tier_name, tier, parameters, cluster)
+            cluster.tenants[tenant] = Tenant(tenant, path, own, tier_name, tier, parameters, cluster, in_file)
 
 
 def _check_unused_classes(fleet: Fleet, classes: dict[str, Any]) -> None:

@@ -25,6 +25,8 @@ class Tenant:
     parameters: Mapping[str, Any]
     """All of the target's resolved parameters, for components that read keys of their own."""
     cluster: Cluster = field(repr=False)
+    written: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """What its own file sets, without its tier's defaults."""
 
     @property
     def place(self) -> Place:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from sublet.base.findings import Place, Refused, errors, printable
-from sublet.describe.settings import of_tenant, text
+from sublet.describe.settings import text
+from sublet.describe.tenant import describe
 from sublet.inventory.load import Fleet
 from sublet.model.tenant import Tenant
 
@@ -18,9 +19,9 @@ def settings(fleet: Fleet, path: str) -> list[dict[str, Any]]:
         return {"key": key, "value": value, "source": f"{place.path}:{place.line}" if place else "default"}
 
     rows = [row("tier", tenant.tier_name, "classes")]
-    for keys, value in of_tenant(tenant).items():
-        if keys[0] != "kapitan":
-            rows.append(row(".".join(keys).removeprefix("tenant."), value, "parameters", *keys))
+    for setting in describe(tenant):
+        if setting.keys[0] != "kapitan":
+            rows.append(row(setting.key, setting.value, "parameters", *setting.keys))
     return [*rows, {"key": "namespace", "value": tenant.namespace, "source": "derived"}]
 
 

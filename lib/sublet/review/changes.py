@@ -9,6 +9,7 @@ from sublet.accounts.cost import bill
 from sublet.accounts.ledger import Account, ledger
 from sublet.base.findings import listing
 from sublet.describe import settings
+from sublet.describe.tenant import describe, is_written, own_settings, widened
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Grant
 from sublet.model.tenant import Tenant
@@ -83,26 +84,24 @@ def _dedicated(tenant: Tenant) -> list[str]:
 
 
 def _tenant_settings(tenant: Tenant) -> dict[settings.Keys, Any]:
-    flat = {keys: value for keys, value in settings.of_tenant(tenant).items() if keys[:2] != ("tenant", "gpu")}
+    flat = {setting.keys: setting.value for setting in describe(tenant) if setting.keys[:2] != ("tenant", "gpu")}
     grants: dict[settings.Keys, str] = {("gpu", key): _grant_text(grant) for key, grant in tenant.grants.items()}
     return {("tier",): tenant.tier_name, **grants, ("dedicated pools",): _dedicated(tenant), **flat}
 
 
 def _summary(tenant: Tenant) -> dict[str, str]:
-    spec, quota = tenant.spec, tenant.spec.quota
-    control_plane = spec.control_plane.model_dump(exclude_defaults=True) if tenant.has_vcluster else {}
-    facts = {
-        "tier": tenant.tier_name,
-        "state": "" if tenant.active else spec.state,
-        "owners": ", ".join(spec.owners),
-        "department": spec.department or "",
-        **{f"gpu.{key}": _grant_text(grant) for key, grant in tenant.grants.items()},
-        "quota": f"{cpu_text(quota.cpu)} CPU, {bytes_text(quota.memory)}, {bytes_text(quota.storage)} of volumes",
-        "dedicated pools": ", ".join(_dedicated(tenant)),
-        **{f"control_plane.{key}": str(value) for key, value in control_plane.items()},
-        **{f"network.{key}": ", ".join(map(str, entries)) for key, entries in spec.network},
-    }
-    return {key: value for key, value in facts.items() if value}
+    """All that sets a tenant apart from a bare one of its tier."""
+    quota = tenant.spec.quota
+    facts = {"tier": tenant.tier_name}
+    for setting in own_settings(tenant):
+        is_in_a_line_below = setting.keys[1] == "gpu" or setting.key in ("quota.cpu", "quota.memory", "quota.storage")
+        if not is_in_a_line_below and (is_written(tenant, setting) or not setting.is_default):
+            facts[setting.key] = setting.text
+    facts |= {f"gpu.{key}": _grant_text(grant) for key, grant in tenant.written_grants.items()}
+    facts["quota"] = f"{cpu_text(quota.cpu)} CPU, {bytes_text(quota.memory)}, {bytes_text(quota.storage)} of volumes"
+    if tenant.dedicated_pools:
+        facts["dedicated pools"] = ", ".join(_dedicated(tenant))
+    return facts
 
 
 def _tenant_details(old: Tenant | None, new: Tenant | None) -> list[Detail]:
@@ -156,19 +155,10 @@ def _preemptible(old: Account | None, new: Account) -> Iterator[Preemption]:
 
 
 def _attention(old: Tenant, new: Tenant) -> Iterator[str]:
-    was, now = old.tier, new.tier
-    loosened = {
-        "becomes trusted": was.trust == "untrusted" and now.trust == "trusted",
-        "leaves restricted Pod Security": was.pod_security == "restricted" and now.pod_security != "restricted",
-        "gains the internet": now.internet and not was.internet,
-        "gains load balancers or node ports": now.node_port_quota > was.node_port_quota,
-        "gains priority": now.queue.priority > was.queue.priority
-        or not {*now.priority_classes} <= {*was.priority_classes},
-        "has other image rules": now.images != was.images,
-        "has other ceilings": now.ceilings != was.ceilings and old.tier_name != new.tier_name,
-    }
-    if gains := [gain for gain, holds in loosened.items() if holds]:
-        yield f"{new.name} {', '.join(gains)} under {new.tier_name}: this is for the platform team to approve"
+    effects = [setting.access.effect or f"has a wider {setting.key}" for setting in widened(old, new)]
+    if effects:
+        gains = ", ".join(dict.fromkeys(effects))
+        yield f"{new.name} {gains} under {new.tier_name}: this is for the platform team to approve"
     if new.retired and not old.retired:
         yield f"{new.name} retires: its pods are deleted and its owners lose access; its volumes stay"
     kept = {grant.pool.name for grant in new.written_grants.values()}

@@ -35,7 +35,7 @@ class Plan:
 
     @property
     def passes(self) -> bool:
-        return all(each.id in self.approved for each in self.hazards)
+        return all(hazard.is_among(self.approved) for hazard in self.hazards)
 
 
 def make_plan(root: Path, ref: str, only: str | None, allow: list[str], progress: Progress | None = None) -> Plan:
@@ -83,10 +83,7 @@ def _add_cluster(plan: Plan, name: str, old: Fleet, head: Fleet) -> None:
         plan.hazards += hazards.of_cluster(before, after)
     plan.hazards += [hazards.removed_tenant(name, each, None, None) for each in sorted(unread - after.tenants.keys())]
     if unknown := ["platform.yml"] * lost_platform + sorted(unread & after.tenants.keys()):
-        change = f"the base's {listing(unknown)} in {name} cannot be read"
-        lost = "nothing can be compared there, so a destructive change would go unseen"
-        safe_way = "repair only that in this change, or pass --base a commit that compiles"
-        plan.hazards.append(hazards.hazard("unreadable-base", name, change, lost, safe_way))
+        plan.hazards.append(hazards.unreadable_base(name, unknown))
 
 
 def split_compiled(path: str) -> tuple[str, str]:
@@ -142,5 +139,5 @@ def _notes(plan: Plan, base: git.Snapshot, ref: str) -> Iterator[str]:
         yield f"This branch lacks commits of {shown(ref)}, and what they added shows as removed. Merge or rebase first."
     if code := git.changed_files(base, "components"):
         yield f"Components changed, so read the diff of {COMPILED}/ too: {listing(sorted(code))}"
-    if unused := plan.approved - {each.id for each in plan.hazards}:
+    if unused := plan.approved - {id for hazard in plan.hazards for id in (hazard.id, hazard.first_id)}:
         yield f"These approvals match no change: {listing(sorted(unused))}"

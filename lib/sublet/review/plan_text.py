@@ -10,6 +10,7 @@ from sublet.accounts.cost import money
 from sublet.base.findings import listing, printable
 from sublet.component import markdown
 from sublet.review.changes import ClusterChange, Detail, Span, TenantChange
+from sublet.review.hazards import Hazard
 from sublet.review.plan import APPROVALS, Plan, split_compiled
 from sublet.spec.quantity import plain
 
@@ -78,10 +79,10 @@ def _sections(plan: Plan, quote: Quote) -> Iterator[Section]:
             f"to accept it: add {quote(f'- {each.id}')} to {APPROVALS}, or pass {quote(f'--allow {each.id}')}",
         ]
         for each in plan.hazards
-        if each.id not in plan.approved
+        if not each.is_among(plan.approved)
     ]
     yield "Destructive, and not approved", blocking
-    approved = (each for each in plan.hazards if each.id in plan.approved)
+    approved = (each for each in plan.hazards if each.is_among(plan.approved))
     yield "Destructive, and approved", [[f"{quote(each.id)}: {each.change}", f"lost: {each.lost}"] for each in approved]
     yield "Notes", [[quote(note)] for note in plan.notes]
     kinds = Counter(split_compiled(path)[1] for path in plan.compiler_changes)
@@ -96,7 +97,7 @@ def _headline(plan: Plan) -> str:
     if not (plan.clusters or plan.hazards):
         return "No changes to the inventory."
     counts = Counter(tenant.change for cluster in plan.clusters for tenant in cluster.tenants)
-    blocked = sum(each.id not in plan.approved for each in plan.hazards)
+    blocked = sum(not each.is_among(plan.approved) for each in plan.hazards)
     tenants = ", ".join(f"{counts[change]} {change}" for change in ("added", "changed", "removed"))
     return f"Tenants: {tenants}." + (f" Destructive changes to approve: {blocked}." if blocked else "")
 
@@ -129,11 +130,21 @@ def as_markdown(plan: Plan) -> str:
     return "\n".join(lines)
 
 
+def _hazard_data(hazard: Hazard, plan: Plan) -> dict[str, object]:
+    return {
+        "id": hazard.id,
+        "change": hazard.change,
+        "lost": hazard.lost,
+        "safe_way": hazard.safe_way,
+        "approved": hazard.is_among(plan.approved),
+    }
+
+
 def as_json(plan: Plan) -> str:
     data = {
         "base": plan.base,
         "passes": plan.passes,
-        "destructive": [{**asdict(each), "approved": each.id in plan.approved} for each in plan.hazards],
+        "destructive": [_hazard_data(hazard, plan) for hazard in plan.hazards],
         "clusters": [asdict(each) for each in plan.clusters],
         "compiler_changes": plan.compiler_changes,
         "notes": plan.notes,

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from sublet.spec.base import Mistake, Section
 from sublet.spec.fields import DISTINCT, POSITIVE, Cidr, Group, Host, Name, Ports, Text, between
+from sublet.spec.markers import ADDING_WIDENS, ANY_CHANGE_WIDENS, NEUTRAL, Effective, VclusterOnly, widening
 from sublet.spec.quantity import GI, MI, Bytes, Count, Cpu, Units, bytes_text, cpu_text
 
 # An empty list would mean every port, so that removing the last one would open them all.
@@ -14,11 +15,11 @@ SomePorts = Annotated[Ports, Field(min_length=1)]
 
 
 class GrantSpec(Section):
-    guaranteed: Units = Decimal(0)
+    guaranteed: Annotated[Units, NEUTRAL] = Decimal(0)
     """Always available, in the pool's unit: GPUs, shares or slices."""
-    limit: Units | None = None
+    limit: Annotated[Units | None, NEUTRAL, Effective("most")] = None
     """The most in use at once, borrowing idle units. Defaults to `guaranteed`."""
-    weight: Annotated[Count, between(1, 1000)] = 1
+    weight: Annotated[Count, between(1, 1000), NEUTRAL] = 1
     """Share of idle GPUs, relative to the other borrowers."""
 
     @property
@@ -37,17 +38,17 @@ class GrantSpec(Section):
 
 
 class Quota(Section):
-    cpu: Annotated[Cpu, POSITIVE] = Decimal(8)
+    cpu: Annotated[Cpu, POSITIVE, NEUTRAL] = Decimal(8)
     """CPU that the team's pods may request in total."""
-    memory: Annotated[Bytes, POSITIVE] = 32 * GI
+    memory: Annotated[Bytes, POSITIVE, NEUTRAL] = 32 * GI
     """Memory that the team's pods may request in total."""
-    cpu_limit: Cpu | None = None
+    cpu_limit: Annotated[Cpu | None, NEUTRAL] = None
     """Total of CPU limits. When set, a container without a limit gets 1 CPU."""
-    memory_limit: Bytes | None = None
+    memory_limit: Annotated[Bytes | None, NEUTRAL] = None
     """Total of memory limits. When set, a container without a limit gets 2Gi."""
-    storage: Bytes = 100 * GI
+    storage: Annotated[Bytes, NEUTRAL] = 100 * GI
     """Total size of volume claims."""
-    pods: Annotated[Count, POSITIVE] = 200
+    pods: Annotated[Count, POSITIVE, NEUTRAL] = 200
     """Pods that may exist at once, finished ones aside."""
 
     @model_validator(mode="after")
@@ -64,17 +65,17 @@ class Quota(Section):
 
 
 class ControlPlane(Section):
-    cpu_limit: Cpu = Decimal(2)
+    cpu_limit: Annotated[Cpu, NEUTRAL] = Decimal(2)
     """CPU limit of each replica."""
-    memory_limit: Bytes = 4 * GI
+    memory_limit: Annotated[Bytes, NEUTRAL] = 4 * GI
     """Memory limit of each replica."""
-    storage: Annotated[Bytes, POSITIVE] = 5 * GI
+    storage: Annotated[Bytes, POSITIVE, NEUTRAL] = 5 * GI
     """Size of each data volume. Fixed once the vCluster exists."""
-    storage_class: Host | None = None
+    storage_class: Annotated[Host | None, NEUTRAL] = None
     """Class of the data volumes; the cluster's default if absent. Fixed once the vCluster exists."""
-    replicas: Annotated[Count, between(1, 5)] = 1
+    replicas: Annotated[Count, between(1, 5), NEUTRAL] = 1
     """More than one needs etcd."""
-    backing_store: Literal["sqlite", "etcd"] | None = None
+    backing_store: Annotated[Literal["sqlite", "etcd"] | None, NEUTRAL, Effective("store")] = None
     """Defaults to `sqlite` for one replica and `etcd` (three members) for more. Fixed once it exists."""
 
     @property
@@ -120,28 +121,30 @@ class AllowFrom(Section):
 
 
 class TenantNetwork(Section):
-    egress: tuple[Egress, ...] = ()
+    egress: Annotated[tuple[Egress, ...], ADDING_WIDENS.meaning("reaches more addresses")] = ()
     """Private ranges are closed unless listed."""
-    allow_from: tuple[AllowFrom, ...] = ()
+    allow_from: Annotated[tuple[AllowFrom, ...], ADDING_WIDENS.meaning("lets other tenants in")] = ()
     """Other tenants are shut out unless listed."""
-    public_ports: Ports = ()
+    public_ports: Annotated[Ports, ADDING_WIDENS.meaning("opens ports to the outside")] = ()
     """TCP ports of the pods open to load balancers and node ports, where the tier allows those."""
 
 
 class TenantSpec(Section):
-    owners: Annotated[tuple[Group, ...], Field(min_length=1), DISTINCT]
+    owners: Annotated[tuple[Group, ...], Field(min_length=1), DISTINCT, ANY_CHANGE_WIDENS.meaning("has other owners")]
     """Identity-provider groups that administer the tenant."""
-    description: Text = ""
+    description: Annotated[Text, NEUTRAL] = ""
     """What the team runs here."""
-    cost_center: Text = ""
+    cost_center: Annotated[Text, ANY_CHANGE_WIDENS.meaning("is billed to another cost centre")] = ""
     """Who pays."""
-    department: Name | None = None
+    department: Annotated[Name | None, ANY_CHANGE_WIDENS.meaning("draws on another department")] = None
     """One of the cluster's departments."""
-    state: Literal["active", "suspended", "retired"] = "active"
+    state: Annotated[
+        Literal["active", "suspended", "retired"], widening("retired", "suspended", "active").meaning("comes back")
+    ] = "active"
     """`suspended` starts nothing new; `retired` stops everything and keeps the volumes."""
     quota: Quota = Field(default_factory=Quota)
     """The team's allowance. The control plane's needs come on top."""
-    control_plane: ControlPlane = Field(default_factory=ControlPlane)
+    control_plane: Annotated[ControlPlane, VclusterOnly()] = Field(default_factory=ControlPlane)
     """The vCluster's own size."""
     gpu: dict[str, GrantSpec] = Field(default_factory=dict)
     """Grants, keyed by `<pool>` or `<pool>/<MIG profile>`."""

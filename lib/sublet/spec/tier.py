@@ -6,6 +6,17 @@ from pydantic import Field
 
 from sublet.spec.base import Section
 from sublet.spec.fields import DISTINCT, Duration, Host, Text, Version, matching
+from sublet.spec.markers import (
+    ADDING_WIDENS,
+    ALLOW_LIST,
+    ANY_CHANGE_WIDENS,
+    BOUND,
+    LOWERING_WIDENS,
+    NEUTRAL,
+    RAISING_WIDENS,
+    VclusterOnly,
+    widening,
+)
 from sublet.spec.quantity import Bytes, Count, Cpu, Units
 
 # KAI's own classes. It never preempts the last two, so they run only within a guarantee.
@@ -21,56 +32,66 @@ Registry = Annotated[
 ]
 
 
+_CEILING = BOUND.meaning("has higher ceilings")
+
+
 class Ceilings(Section):
-    cpu: Cpu | None = None
+    cpu: Annotated[Cpu | None, _CEILING] = None
     """The most `quota.cpu`, and the most that `control_plane.cpu_limit` can be raised to."""
-    memory: Bytes | None = None
+    memory: Annotated[Bytes | None, _CEILING] = None
     """The most `quota.memory`, and the most that `control_plane.memory_limit` can be raised to."""
-    storage: Bytes | None = None
+    storage: Annotated[Bytes | None, _CEILING] = None
     """The most `quota.storage`, and the most that `control_plane.storage` can be raised to."""
-    gpu_guaranteed: Units | None = None
+    gpu_guaranteed: Annotated[Units | None, _CEILING] = None
     """The most guaranteed over all pools, in physical GPUs."""
-    gpu_limit: Units | None = None
+    gpu_limit: Annotated[Units | None, _CEILING] = None
     """The most that limits add up to, in physical GPUs."""
 
 
 class QueuePolicy(Section):
-    priority: Count = 100
+    priority: Annotated[Count, RAISING_WIDENS.meaning("gains priority")] = 100
     """Queues with a higher priority are offered idle GPUs first."""
-    preempt_min_runtime: Duration | None = None
+    preempt_min_runtime: Annotated[Duration | None, NEUTRAL] = None
     """How long a job runs before the team's own higher-priority work may evict it."""
-    reclaim_min_runtime: Duration | None = None
+    reclaim_min_runtime: Annotated[
+        Duration | None, ANY_CHANGE_WIDENS.meaning("keeps borrowed GPUs for another time")
+    ] = None
     """How long a job on borrowed GPUs runs before their owner may take them back."""
 
 
 class Images(Section):
-    registries: tuple[Registry, ...] = ()
+    registries: Annotated[tuple[Registry, ...], ALLOW_LIST.meaning("has looser image rules")] = ()
     """Where images may come from. Anywhere if absent."""
-    require_digest: bool = False
+    require_digest: Annotated[bool, LOWERING_WIDENS.meaning("has looser image rules")] = False
     """Images must be pinned with `@sha256:`."""
 
 
 class TierChart(Section):
-    version: Version | None = None
+    version: Annotated[Version | None, NEUTRAL] = None
     """Another chart version than the cluster's, to upgrade a few tenants first."""
-    values: dict[str, Any] = Field(default_factory=dict)
+    values: Annotated[dict[str, Any], ANY_CHANGE_WIDENS.meaning("has other chart values")] = Field(default_factory=dict)
     """Helm values merged over the cluster's."""
 
 
 class Tier(Section):
-    trust: Literal["trusted", "untrusted"]
+    trust: Annotated[Literal["trusted", "untrusted"], widening("untrusted", "trusted").meaning("becomes trusted")]
     """Untrusted tenants always get a vCluster and never share a GPU in software."""
-    isolation: Literal["namespace", "vcluster", "private-nodes", "vnode"] = "vcluster"
+    isolation: Annotated[
+        Literal["namespace", "vcluster", "private-nodes", "vnode"],
+        ANY_CHANGE_WIDENS.meaning("is isolated in another way"),
+    ] = "vcluster"
     """`private-nodes` and `vnode` need a licence from vCluster's makers."""
-    pod_security: Literal["baseline", "restricted"] = "baseline"
+    pod_security: Annotated[
+        Literal["baseline", "restricted"], widening("restricted", "baseline").meaning("leaves restricted Pod Security")
+    ] = "baseline"
     """The Pod Security level that the host enforces."""
-    internet: bool = True
+    internet: Annotated[bool, RAISING_WIDENS.meaning("gains the internet")] = True
     """Whether pods may reach public addresses."""
-    load_balancers: Count = 0
+    load_balancers: Annotated[Count, RAISING_WIDENS.meaning("gains load balancers or node ports")] = 0
     """Services of type LoadBalancer that a tenant may have."""
-    node_ports: Count | None = None
+    node_ports: Annotated[Count | None, RAISING_WIDENS.meaning("gains load balancers or node ports")] = None
     """Node ports that a tenant may take. Defaults to four for each load balancer, which uses one a port."""
-    priority_classes: Annotated[tuple[Host, ...], DISTINCT] = PRIORITY_CLASSES
+    priority_classes: Annotated[tuple[Host, ...], DISTINCT, ADDING_WIDENS.meaning("gains priority")] = PRIORITY_CLASSES
     """Priority classes that GPU pods may name."""
     ceilings: Ceilings = Field(default_factory=Ceilings)
     """The most that one tenant file may ask for."""
@@ -78,7 +99,7 @@ class Tier(Section):
     """How KAI treats the tenants' queues."""
     images: Images = Field(default_factory=Images)
     """Which images the host admits."""
-    vcluster: TierChart = Field(default_factory=TierChart)
+    vcluster: Annotated[TierChart, VclusterOnly()] = Field(default_factory=TierChart)
     """The vCluster chart for this tier."""
 
     @property

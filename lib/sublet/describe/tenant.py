@@ -1,0 +1,139 @@
+"""The one description of a tenant. The plan, `tenant show`, the report and the team's README all print it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from sublet.describe.settings import Keys, flat, own_parameters, text
+from sublet.model.tenant import Tenant
+from sublet.spec.base import Section
+from sublet.spec.markers import ANY_CHANGE_WIDENS, Access, Effective, VclusterOnly, marker
+
+
+@dataclass(slots=True)
+class Setting:
+    keys: Keys
+    """Its path below `parameters`."""
+    value: Any
+    """As JSON can hold it."""
+    exact: Any
+    """As the model holds it, for comparing."""
+    access: Access
+    is_default: bool = False
+    applies: bool = True
+
+    @property
+    def key(self) -> str:
+        """As `tenant set` spells it."""
+        return ".".join(self.keys).removeprefix("tenant.")
+
+    @property
+    def text(self) -> str:
+        return text(self.value)
+
+
+@dataclass(frozen=True)
+class _Declared:
+    name: str
+    default: Any
+    access: Access | None
+    effective: Effective | None
+    vcluster_only: bool
+
+
+@cache
+def _declared(section: type[Section]) -> list[_Declared]:
+    return [
+        _Declared(
+            name,
+            field.get_default(call_default_factory=True),
+            marker(field, Access),
+            marker(field, Effective),
+            marker(field, VclusterOnly) is not None,
+        )
+        for name, field in section.model_fields.items()
+    ]
+
+
+def _walk(section: Section, dumped: dict[str, Any], keys: Keys, has_vcluster: bool, applies: bool) -> Iterator[Setting]:
+    for field in _declared(type(section)):
+        exact, value, path = getattr(section, field.name), dumped[field.name], (*keys, field.name)
+        field_applies = applies and (has_vcluster or not field.vcluster_only)
+        # One that does not say is taken to widen, and a test refuses it.
+        access = field.access or ANY_CHANGE_WIDENS
+        if isinstance(exact, Section):
+            yield from _walk(exact, value, path, has_vcluster, field_applies)
+        elif isinstance(exact, dict):
+            for name, entry in exact.items():
+                if isinstance(entry, Section):
+                    yield from _walk(entry, value[name], (*path, name), has_vcluster, field_applies)
+                else:
+                    leaves = flat(value[name], (*path, name))
+                    yield from (Setting(at, leaf, leaf, access, applies=field_applies) for at, leaf in leaves)
+        else:
+            is_default = exact == field.default
+            if field.effective:
+                exact = getattr(section, field.effective.attribute)
+                value = str(exact)
+            elif isinstance(exact, tuple) and any(isinstance(entry, Section) for entry in exact):
+                value = [str(entry) for entry in exact]
+            yield Setting(path, value, exact, access, is_default, field_applies)
+
+
+class _ByIdentity:
+    """A tier's tenants share one `Tier`, which cannot be hashed."""
+
+    def __init__(self, section: Section) -> None:
+        self.section = section
+
+    def __hash__(self) -> int:
+        return id(self.section)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByIdentity) and other.section is self.section
+
+
+@lru_cache(maxsize=64)
+def _of_tier(tier: _ByIdentity, has_vcluster: bool) -> list[Setting]:
+    return list(_walk(tier.section, tier.section.model_dump(mode="json"), ("tier",), has_vcluster, True))
+
+
+def tier_settings(tenant: Tenant) -> list[Setting]:
+    return _of_tier(_ByIdentity(tenant.tier), tenant.has_vcluster)
+
+
+def own_settings(tenant: Tenant) -> list[Setting]:
+    """All that its file can set."""
+    return list(_walk(tenant.spec, tenant.spec.model_dump(mode="json"), ("tenant",), tenant.has_vcluster, True))
+
+
+def describe(tenant: Tenant) -> list[Setting]:
+    """Its own settings, its tier's, and the parameters that classes add for components."""
+    others = [Setting(keys, value, value, ANY_CHANGE_WIDENS) for keys, value in flat(own_parameters(tenant))]
+    return [*own_settings(tenant), *tier_settings(tenant), *others]
+
+
+def in_force(settings: list[Setting]) -> list[Setting]:
+    """Without those that are empty or do nothing for this tenant."""
+    return [setting for setting in settings if setting.applies and setting.value not in (None, "", [])]
+
+
+def is_written(tenant: Tenant, setting: Setting) -> bool:
+    """Whether the tenant's own file sets it."""
+    written: Any = {"tenant": tenant.written}
+    for key in setting.keys:
+        if not isinstance(written, Mapping) or key not in written:
+            return False
+        written = written[key]
+    return True
+
+
+def widened(old: Tenant, new: Tenant) -> list[Setting]:
+    """The settings of `new` that give more access or trust than `old` had."""
+    before = {setting.keys: setting.exact for setting in (*own_settings(old), *tier_settings(old))}
+    return [
+        setting
+        for setting in (*own_settings(new), *tier_settings(new))
+        if setting.applies and setting.access.widens(before.get(setting.keys), setting.exact)
+    ]

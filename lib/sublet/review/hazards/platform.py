@@ -1,0 +1,63 @@
+"""Changes to a whole cluster, or to what manages and guards it."""
+
+from collections.abc import Iterator
+
+from sublet.base.findings import listing
+from sublet.model.cluster import Cluster
+from sublet.review.hazards.kind import Hazard, Kind, differing, in_words, is_one_step
+
+KUBERNETES_VERSION = Kind("kubernetes-version", "Kubernetes skips a minor version, or goes back.")
+MOVE_GITOPS = Kind("move-gitops", "Another engine, or one in another namespace, takes over.")
+MOVE_GPU_OPERATOR = Kind("move-gpu-operator", "The GPU Operator would be installed anew.")
+POLICY_ENGINE = Kind("policy-engine", "Admission moves to another engine, with a gap in between.")
+REMOVE_CLUSTER = Kind("remove-cluster", "A cluster goes.")
+UNREADABLE_BASE = Kind("unreadable-base", "Part of the base cannot be compared.")
+
+
+def _own_gpu_operator(cluster: Cluster) -> str | None:
+    return cluster.gpu_operator.namespace if cluster.installs_gpu_operator else None
+
+
+def of_platform(old: Cluster, new: Cluster) -> Iterator[Hazard]:
+    name, versions = new.name, (old.spec.kubernetes, new.spec.kubernetes)
+    if not is_one_step(*versions):
+        change = f"Kubernetes goes from {old.spec.kubernetes} to {new.spec.kubernetes}"
+        lost = "the host, and each vCluster that follows it, upgrade one minor version at a time and never go back"
+        safe_way = "merge and apply each minor version in turn"
+        yield KUBERNETES_VERSION.of(name, {"version": versions}, change, lost, safe_way)
+
+    facts = differing(
+        engine=(old.spec.gitops.engine, new.spec.gitops.engine), namespace=(old.gitops_namespace, new.gitops_namespace)
+    )
+    if facts:
+        lost = "two engines, or two sets of releases, would own the same objects"
+        safe_way = "stop the old engine's controllers before merging, and delete none of its objects while they run"
+        yield MOVE_GITOPS.of(name, facts, f"{name}'s GitOps changes {in_words(facts)}", lost, safe_way)
+
+    facts = differing(namespace=(_own_gpu_operator(old), _own_gpu_operator(new)))
+    if facts and new.installs_gpu_operator:
+        change = f"{name}'s GPU Operator is installed anew, in {new.gpu_operator.namespace}"
+        lost = "the running one is uninstalled or fights with it, which reloads the drivers and ends all GPU work"
+        safe_way = "drain the GPU nodes and remove the running operator first"
+        yield MOVE_GPU_OPERATOR.of(name, facts, change, lost, safe_way)
+
+    facts = differing(
+        engine=(old.spec.policy_engine, new.spec.policy_engine),
+        installed_by_sublet=(bool(old.policy_release), bool(new.policy_release)),
+    )
+    if facts:
+        lost = "the old rules or their engine go before the new ones enforce, and until then tenants are unguarded"
+        safe_way = "before merging, have the new engine running and apply this branch's policies by hand"
+        yield POLICY_ENGINE.of(name, facts, f"{name}'s admission changes {in_words(facts)}", lost, safe_way)
+
+
+def removed_cluster(name: str) -> Hazard:
+    lost = "its tenants keep running unmanaged, and its Terraform root disappears"
+    return REMOVE_CLUSTER.of(name, {}, f"the cluster {name} is removed", lost, "retire and delete its tenants first")
+
+
+def unreadable_base(cluster: str, files: list[str]) -> Hazard:
+    change = f"the base's {listing(files)} in {cluster} cannot be read"
+    lost = "nothing can be compared there, so a destructive change would go unseen"
+    safe_way = "repair only that in this change, or pass --base a commit that compiles"
+    return UNREADABLE_BASE.of(cluster, {"files": (", ".join(files), None)}, change, lost, safe_way)

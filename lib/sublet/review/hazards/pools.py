@@ -1,0 +1,52 @@
+"""Changes that delete a pool's nodes, or end all work on them."""
+
+from collections.abc import Iterator
+
+from sublet.base.findings import listing
+from sublet.model import mig
+from sublet.model.cluster import Cluster
+from sublet.model.pool import Pool
+from sublet.review.hazards.kind import Hazard, Kind, differing, in_words
+
+REMOVE_POOL = Kind("remove-pool", "A pool goes, with its nodes or its scheduler.")
+REPLACE_POOL = Kind("replace-pool", "Terraform would replace a pool's nodes.")
+MIG_LAYOUT = Kind("mig-layout", "A pool's cards are cut into other MIG slices.")
+SHARING_MODE = Kind("sharing-mode", "A pool's GPUs are shared in another way.")
+
+_NEW_POOL = "add a pool under a new name, move the grants to it, drain the old nodes, then remove the old pool"
+
+
+def _sharing(pool: Pool) -> str:
+    layouts = [mig.layout_text(layout) for layout in pool.layouts]
+    if len(set(layouts)) == 1:
+        layouts = layouts[:1]
+    return " ".join([pool.mode, *layouts, str(pool.spec.sharing.replicas or "")]).strip()
+
+
+def _pool(cluster: Cluster, old: Pool, new: Pool | None, on_scaleway: bool) -> Iterator[Hazard]:
+    subject = f"{cluster.name}/{old.name}"
+    users = [tenant.name for tenant in cluster.tenants_on(old)]
+    affected = f"Affected: {listing(users, 20) or 'no tenant'}"
+    if new is None:
+        if on_scaleway or old.model:
+            lost = f"{'its nodes and their pods are' if on_scaleway else 'its scheduler is'} deleted. {affected}"
+            safe_way = "move its grants and drain its nodes first"
+            yield REMOVE_POOL.of(subject, {}, f"the pool {old.name} is removed", lost, safe_way)
+        return
+    facts = differing(
+        node_type=(old.spec.type, new.spec.type),
+        root_volume_type=(old.spec.root_volume.type, new.spec.root_volume.type),
+        root_volume_gb=(old.root_volume_gb, new.root_volume_gb),
+    )
+    if on_scaleway and facts:
+        lost = f"Terraform deletes all of its nodes before it creates new ones. {affected}"
+        yield REPLACE_POOL.of(subject, facts, f"the pool {old.name} changes {in_words(facts)}", lost, _NEW_POOL)
+    if facts := differing(sharing=(_sharing(old), _sharing(new))):
+        kind = MIG_LAYOUT if old.mode == new.mode == "mig" else SHARING_MODE
+        lost = f"every GPU of the pool must be idle, so all work on it ends, on unchanged slices too. {affected}"
+        yield kind.of(subject, facts, f"the pool {old.name} changes {in_words(facts)}", lost, _NEW_POOL)
+
+
+def of_pools(old: Cluster, new: Cluster) -> Iterator[Hazard]:
+    for name, pool in old.pools.items():
+        yield from _pool(old, pool, new.pools.get(name), bool(old.spec.scaleway and new.spec.scaleway))

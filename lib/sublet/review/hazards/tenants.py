@@ -1,0 +1,75 @@
+"""Changes that lose a tenant's workloads or data."""
+
+from collections.abc import Iterator
+
+from sublet.base.findings import listing
+from sublet.model.cluster import Cluster
+from sublet.model.tenant import Tenant
+from sublet.review.hazards.kind import Hazard, Kind, differing, in_words, is_one_step
+from sublet.spec.quantity import bytes_text
+
+DELETE_DATA = Kind("delete-data", "A retired tenant's file goes, and its volumes with it.")
+REMOVE_TENANT = Kind("remove-tenant", "The file of a tenant that is not retired goes.")
+RENAME_TENANT = Kind("rename-tenant", "Such a file goes, and another with the same owners comes.")
+ISOLATION = Kind("isolation", "A tenant moves to another kind of home.")
+BACKING_STORE = Kind("backing-store", "A vCluster's store changes.")
+CONTROL_PLANE_VOLUME = Kind("control-plane-volume", "The size or class of a vCluster's volume changes.")
+VCLUSTER_VERSION = Kind("vcluster-version", "vCluster skips a minor version, or goes back.")
+
+_NEW_TENANT = "add a tenant under a new name with the new settings, copy the data over, then retire this one"
+
+
+def removed_tenant(cluster: str, name: str, old: Tenant | None, successor: str | None) -> Hazard:
+    subject = f"{cluster}/{name}"
+    if old and old.retired:
+        lost = "its namespace and every volume in it are deleted for good"
+        return DELETE_DATA.of(subject, {}, f"the retired tenant {name} is deleted", lost, "copy what is needed first")
+    lost = "nothing is pruned, so its pods keep running on GPUs that now count as free, and nothing manages them"
+    if successor:
+        change, lost = f"{name} is renamed to {successor}", f"{successor} starts empty. Of {name}, {lost}"
+        return RENAME_TENANT.of(subject, {"name": (name, successor)}, change, lost, _NEW_TENANT)
+    safe_way = "merge `state: retired` first, and delete the file in a later pull request"
+    return REMOVE_TENANT.of(subject, {}, f"{name} is removed without being retired", lost, safe_way)
+
+
+def _home(old: Tenant, new: Tenant) -> Iterator[Hazard]:
+    subject, was, now = f"{new.cluster.name}/{new.name}", old.spec.control_plane, new.spec.control_plane
+    if facts := differing(isolation=(old.tier.isolation, new.tier.isolation)):
+        lost = "its workloads and volumes do not move to the new kind of home"
+        yield ISOLATION.of(subject, facts, f"{new.name} changes {in_words(facts)}", lost, _NEW_TENANT)
+    if not (old.has_vcluster and new.has_vcluster):
+        return
+    if facts := differing(backing_store=(was.store, now.store)):
+        lost = "the vCluster refuses to start, or starts without any of its objects"
+        yield BACKING_STORE.of(subject, facts, f"{new.name} changes {in_words(facts)}", lost, _NEW_TENANT)
+    sizes = bytes_text(was.storage), bytes_text(now.storage)
+    if facts := differing(volume_size=sizes, storage_class=(was.storage_class, now.storage_class)):
+        change = f"{new.name} changes its control plane's {in_words(facts)}"
+        lost = "a StatefulSet's volumes are fixed, so the release stops upgrading; recreating them loses the vCluster"
+        safe_way = f"to grow it, enlarge the claim, then delete the StatefulSet with --cascade=orphan; or {_NEW_TENANT}"
+        yield CONTROL_PLANE_VOLUME.of(subject, facts, change, lost, safe_way)
+
+
+def _vcluster_versions(cluster: str, pairs: list[tuple[Tenant, Tenant]]) -> Iterator[Hazard]:
+    jumps: dict[tuple[str, str], list[str]] = {}
+    for old, new in pairs:
+        versions = old.release.chart.version, new.release.chart.version
+        if old.has_vcluster and new.has_vcluster and not is_one_step(*versions):
+            jumps.setdefault(versions, []).append(new.name)
+    for (before, after), tenants in jumps.items():
+        change = f"vCluster goes from {before} to {after}"
+        lost = f"vCluster migrates its data forward one minor version at a time. Affected: {listing(tenants)}"
+        safe_way = "merge each minor version in turn, and never go back"
+        yield VCLUSTER_VERSION.of(cluster, {"version": (before, after)}, change, lost, safe_way)
+
+
+def of_tenants(old: Cluster, new: Cluster) -> Iterator[Hazard]:
+    added = [tenant for name, tenant in new.tenants.items() if name not in old.tenants]
+    newcomers = {tenant.spec.owners: tenant.name for tenant in added}
+    for name, tenant in old.tenants.items():
+        if name not in new.tenants:
+            yield removed_tenant(old.name, name, tenant, newcomers.get(tenant.spec.owners))
+    pairs = [(tenant, new.tenants[name]) for name, tenant in old.tenants.items() if name in new.tenants]
+    for pair in pairs:
+        yield from _home(*pair)
+    yield from _vcluster_versions(new.name, pairs)

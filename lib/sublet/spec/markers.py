@@ -1,0 +1,69 @@
+"""What a setting declares about itself, beside its type. The plan and the descriptions of a tenant follow these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from pydantic.fields import FieldInfo
+
+M = TypeVar("M")
+
+
+@dataclass(frozen=True)
+class Access:
+    """Which changes of a setting widen access or trust. Every setting of a tenant or a tier has one."""
+
+    widens: Callable[[Any, Any], bool]
+    """Given the old value and the new."""
+    effect: str = ""
+    """Completes a sentence that starts with the tenant's name."""
+
+    def meaning(self, effect: str) -> "Access":
+        return replace(self, effect=effect)
+
+
+def _is_raised(old: Any, new: Any) -> bool:
+    if old is None or new is None:
+        return bool(old != new)
+    return bool(new > old)
+
+
+def _bound_is_raised(old: Any, new: Any) -> bool:
+    return old is not None and (new is None or new > old)
+
+
+def _allows_more(old: Any, new: Any) -> bool:
+    return bool(old) and (not new or not set(new) <= set(old))
+
+
+NEUTRAL = Access(lambda old, new: False)
+"""A description, or an amount that a ceiling bounds."""
+RAISING_WIDENS = Access(_is_raised)
+LOWERING_WIDENS = Access(lambda old, new: _is_raised(new, old))
+ADDING_WIDENS = Access(lambda old, new: not set(new or ()) <= set(old or ()))
+ANY_CHANGE_WIDENS = Access(lambda old, new: bool(old != new))
+BOUND = Access(_bound_is_raised)
+"""Without a value there is no bound."""
+ALLOW_LIST = Access(_allows_more)
+"""Without an entry, all is allowed."""
+
+
+def widening(*choices: str) -> Access:
+    """For a choice among these, the narrowest first."""
+    return Access(lambda old, new: choices.index(new) > choices.index(old))
+
+
+@dataclass(frozen=True)
+class Effective:
+    """Names the property that has the setting's value once its default is worked out."""
+
+    attribute: str
+
+
+@dataclass(frozen=True)
+class VclusterOnly:
+    """The setting does nothing for a tenant that has no vCluster."""
+
+
+def marker(field: FieldInfo, kind: type[M]) -> M | None:
+    return next((found for found in field.metadata if isinstance(found, kind)), None)
