@@ -1,0 +1,73 @@
+"""The HCL is fixed and its variables are compiled, so the two are compared here, with no Terraform."""
+
+import json
+import re
+
+import pytest
+
+# Given on the command line, since it differs from one administrator to the next.
+NOT_COMPILED = {"kubeconfig"}
+
+
+def source(repo, root):
+    text = "\n".join(file.read_text() for file in sorted((repo.output() / root).glob("*.tf")))
+    return re.sub(r"(?m)^\s*#.*$", "", text)
+
+
+def variables(repo, root):
+    return json.loads((repo.output() / root / "terraform.tfvars.json").read_text())
+
+
+def blocks(hcl, header):
+    """The bodies of top-level blocks, by their last label."""
+    return dict(re.findall(rf'(?ms)^{header} "(\w+)" \{{\n(.*?)^\}}', hcl))
+
+
+def attributes(declaration):
+    return set(re.findall(r"(\w+)\s*=", declaration.partition(" type ")[2].partition("=")[2]))
+
+
+@pytest.mark.parametrize("root", ["terraform", "bootstrap"])
+def test_every_variable_is_declared_compiled_and_used(mixed, root):
+    hcl, compiled = source(mixed, root), variables(mixed, root)
+    declared = blocks(hcl, "variable")
+    assert set(re.findall(r"\bvar\.(\w+)", hcl)) == set(declared)
+    assert set(compiled) == set(declared) - NOT_COMPILED
+    for name, attribute in re.findall(r"\bvar\.(\w+)\.(\w+)", hcl):
+        assert attribute in attributes(declared[name])
+        assert attribute in compiled[name]
+
+
+def test_every_attribute_of_a_pool_is_declared_compiled_and_used(mixed):
+    hcl, pools = source(mixed, "terraform"), variables(mixed, "terraform")["pools"].values()
+    of_pool = set(re.findall(r"\b(?:each\.value|pool)\.(\w+)", hcl))
+    of_taint = set(re.findall(r"\btaints\.value\.(\w+)", hcl))
+    assert of_pool | of_taint == attributes(blocks(hcl, "variable")["pools"])
+    assert {frozenset(pool) for pool in pools} == {frozenset(of_pool)}
+    assert {frozenset(taint) for pool in pools for taint in pool["taints"]} == {frozenset(of_taint)}
+
+
+def test_a_pool_scales_as_the_inventory_says(mixed):
+    pool = variables(mixed, "terraform")["pools"]["whole"]
+    assert (pool["node_type"], pool["gpu"], pool["min_size"], pool["max_size"]) == ("L4-2-24G", True, 2, 4)
+
+
+@pytest.mark.parametrize(
+    ("root", "address", "setting", "value"),
+    [
+        ("terraform", "scaleway_k8s_cluster.this", "prevent_destroy", "true"),
+        ("terraform", "scaleway_k8s_cluster.this", "delete_additional_resources", "false"),
+        ("terraform", "scaleway_vpc_private_network.this", "prevent_destroy", "true"),
+        ("terraform", "scaleway_k8s_pool.cpu", "public_ip_disabled", "var.private_nodes"),
+        ("terraform", "scaleway_k8s_pool.gpu", "public_ip_disabled", "var.private_nodes"),
+        ("bootstrap", "helm_release.engine", "prevent_destroy", "true"),
+    ],
+)
+def test_a_safety_setting_is_on(mixed, root, address, setting, value):
+    kind, name = address.split(".")
+    body = blocks(source(mixed, root), f'resource "{kind}"')[name]
+    assert re.findall(rf"\b{setting}\s*=\s*(\S+)", body) == [value]
+
+
+def test_the_kubeconfig_is_not_printed(mixed):
+    assert re.search(r"sensitive\s*=\s*true", blocks(source(mixed, "terraform"), "output")["kubeconfig"])
