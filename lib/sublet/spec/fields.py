@@ -9,11 +9,18 @@ from pydantic import AfterValidator, BeforeValidator, PlainSerializer, PlainVali
 
 from sublet.base.findings import shown
 from sublet.spec.base import Mistake
+from sublet.spec.editor import Constraint, written_like
 from sublet.spec.quantity import Count
 
 IpRange = IPv4Network | IPv6Network
 DNS_LABEL = r"[a-z]([-a-z0-9]*[a-z0-9])?"
 _HOST = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?(\.[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)*"
+_MINOR = r"1\.[3-9][0-9]"
+_IPV4_RANGE = r"[0-9]{1,3}(\.[0-9]{1,3}){3}(/(0*([12]?[0-9]|3[0-2])|[0-9]+(\.[0-9]+){3}))?"
+_IPV6_RANGE = r"[0-9A-Fa-f]*:[0-9A-Fa-f:.]+(/[0-9]+)?"
+_CIDR_SCHEMA = {"type": "string", "title": "CIDR", **written_like(f"{_IPV4_RANGE}|{_IPV6_RANGE}")}
+# Unquoted, 1.30 is the number 1.3.
+_MINOR_SCHEMA = {"type": ["string", "number"], "title": "version", "minimum": 1.31, "maximum": 1.99}
 _MOST_TEXT = 500
 _BIDI_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
@@ -40,7 +47,7 @@ def matching(pattern: str, what: str, fix: str) -> AfterValidator:
             raise Mistake(f"{shown(value)} is not {what}", fix)
         return value
 
-    return AfterValidator(check)
+    return Constraint(check, written_like(pattern))
 
 
 def between(least: int, most: int) -> AfterValidator:
@@ -49,7 +56,7 @@ def between(least: int, most: int) -> AfterValidator:
             raise Mistake(f"{value} is out of range", f"use a number from {least} to {most}")
         return value
 
-    return AfterValidator(check)
+    return Constraint(check, {"minimum": least, "maximum": most})
 
 
 def _positive(value: Any) -> Any:
@@ -84,7 +91,7 @@ def _cidr(value: object) -> IpRange:
 def _minor(value: object) -> str:
     if isinstance(value, float) and not re.fullmatch(r"1\.[0-9]{2}", str(value)):
         raise Mistake(f"YAML read this version as the number {value}", f'quote it: "{value:.2f}"')
-    if not re.fullmatch(r"1\.[3-9][0-9]", str(value)):
+    if not re.fullmatch(_MINOR, str(value)):
         raise Mistake(f"{shown(value)} is not a Kubernetes minor version from 1.30 on", 'write it like "1.36"')
     return str(value)
 
@@ -93,20 +100,21 @@ def one_or_many(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-POSITIVE = AfterValidator(_positive)
+POSITIVE = Constraint(_positive, {"exclusiveMinimum": 0})
 DISTINCT = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 
 Text = Annotated[str, PlainValidator(_text), WithJsonSchema({"type": ["string", "integer"], "title": "text"})]
-Group = Annotated[Text, AfterValidator(_group)]
+Group = Annotated[Text, Constraint(_group, {"pattern": r"^\s*(?!system:)\S"})]
 Name = Annotated[
     Text,
+    WithJsonSchema({"type": "string", "title": "name"}),
     matching(
-        f"(?=.{{1,63}}$){DNS_LABEL}",
+        rf"(?!\S{{64}}){DNS_LABEL}",
         "a valid name",
         "use up to 63 lower-case letters, digits and hyphens, starting with a letter",
     ),
 ]
-Host = Annotated[Text, matching(f"(?=.{{1,253}}$){_HOST}", "a DNS name", "use lower case, like gpu.example.com")]
+Host = Annotated[Text, matching(rf"(?!\S{{254}}){_HOST}", "a DNS name", "use lower case, like gpu.example.com")]
 Version = Annotated[
     Text, matching(r"v?[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?", "an exact version", "write it like 0.36.1")
 ]
@@ -115,12 +123,10 @@ Duration = Annotated[
 ]
 Port = Annotated[Count, between(1, 65535)]
 Ports = Annotated[tuple[Port, ...], DISTINCT]
-Minor = Annotated[str, PlainValidator(_minor), WithJsonSchema({"type": "string", "title": "version"})]
-Cidr = Annotated[
-    IpRange, PlainValidator(_cidr), PlainSerializer(str), WithJsonSchema({"type": "string", "title": "CIDR"})
-]
+Minor = Annotated[str, PlainValidator(_minor), WithJsonSchema(_MINOR_SCHEMA | written_like(_MINOR))]
+Cidr = Annotated[IpRange, PlainValidator(_cidr), PlainSerializer(str), WithJsonSchema(_CIDR_SCHEMA)]
 Cidrs = Annotated[
     tuple[Cidr, ...],
     BeforeValidator(one_or_many),
-    WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}, "title": "CIDR or list"}),
+    WithJsonSchema({**_CIDR_SCHEMA, "type": ["string", "array"], "items": _CIDR_SCHEMA, "title": "CIDR or list"}),
 ]

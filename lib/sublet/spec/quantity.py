@@ -2,17 +2,19 @@
 
 import re
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
 from sublet.base.findings import shown
 from sublet.spec.base import Mistake
+from sublet.spec.editor import written_like
 
 MI, GI = 2**20, 2**30
 _UNITS = {"Pi": 2**50, "Ti": 2**40, "Gi": GI, "Mi": MI, "P": 10**15, "T": 10**12, "G": 10**9, "M": 10**6}
 _UNITS |= {"k": 1000, "Ki": 1024, "": 1}
-_QUANTITY = re.compile(r"([0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18}) ?([A-Za-z]*)")
+_NUMBER = r"([0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18})"
+_QUANTITY = re.compile(f"{_NUMBER} ?([A-Za-z]*)")
 _MOST = 1_000_000
 
 
@@ -84,15 +86,22 @@ def bytes_text(size: int) -> str:
     return next(f"{size // scale}{unit}" for unit, scale in _UNITS.items() if size % scale == 0) if size else "0"
 
 
-def _schema(title: str) -> WithJsonSchema:
-    return WithJsonSchema({"type": ["number", "string"], "title": title})
+def _schema(title: str, pattern: str, keywords: dict[str, Any]) -> WithJsonSchema:
+    """`pattern` applies where YAML reads text, and `keywords` where it reads a number."""
+    number_or_text = {"type": ["number", "string"], "title": title, "minimum": 0}
+    return WithJsonSchema(number_or_text | written_like(pattern) | keywords)
 
 
-Cpu = Annotated[Decimal, PlainValidator(parse_cpu), PlainSerializer(cpu_text), _schema("CPU")]
-Bytes = Annotated[int, PlainValidator(parse_bytes), PlainSerializer(bytes_text), _schema("size")]
-Count = Annotated[int, PlainValidator(lambda value: int(_number(value, 0, "2"))), _schema("whole number")]
+_UNIT_FORGOTTEN = {"type": "number", "minimum": 1, "exclusiveMaximum": MI}
+_CPU_SCHEMA = _schema("CPU", f"{_NUMBER} ?m?", {"maximum": _MOST})
+_SIZE_SCHEMA = _schema("size", f"{_NUMBER} ?({'|'.join(_UNITS)})", {"not": _UNIT_FORGOTTEN})
+_COUNT_SCHEMA = _schema("whole number", r"[0-9]+(\.0*)?|\.0+", {"maximum": _MOST, "multipleOf": 1})
+_NUMBER_SCHEMA = _schema("number", _NUMBER, {"maximum": _MOST})
+
+
+Cpu = Annotated[Decimal, PlainValidator(parse_cpu), PlainSerializer(cpu_text), _CPU_SCHEMA]
+Bytes = Annotated[int, PlainValidator(parse_bytes), PlainSerializer(bytes_text), _SIZE_SCHEMA]
+Count = Annotated[int, PlainValidator(lambda value: int(_number(value, 0, "2"))), _COUNT_SCHEMA]
 # KAI rounds every request to hundredths of a GPU, so a finer grant could never be used.
-Units = Annotated[
-    Decimal, PlainValidator(lambda v: _number(v, 2, "2 or 0.5")), PlainSerializer(plain), _schema("number")
-]
-Price = Annotated[Decimal, PlainValidator(lambda v: _number(v, 8, "0.7875")), PlainSerializer(plain), _schema("number")]
+Units = Annotated[Decimal, PlainValidator(lambda v: _number(v, 2, "2 or 0.5")), PlainSerializer(plain), _NUMBER_SCHEMA]
+Price = Annotated[Decimal, PlainValidator(lambda v: _number(v, 8, "0.7875")), PlainSerializer(plain), _NUMBER_SCHEMA]
