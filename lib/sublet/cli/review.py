@@ -52,6 +52,10 @@ def plan(
     cluster: OnlyCluster = None,
     form: Annotated[PlanFormat, typer.Option("--format")] = PlanFormat.text,
     allow: Annotated[list[str] | None, typer.Option(metavar="ID", help="Accept one destructive change.")] = None,
+    link: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the whole plan can be read, if Markdown must be cut.")
+    ] = None,
+    whole: Annotated[bool, typer.Option("--whole", help="Never cut Markdown to fit a comment.")] = False,
 ) -> None:
     """Say who gains what, what it costs and what breaks. Fails on a destructive change."""
     from sublet.review import plan_text
@@ -59,7 +63,10 @@ def plan(
 
     with progress("Compared") as shown:
         result = make_plan(root_of(root), base, cluster, allow or [], shown)
-    print({"text": plan_text.as_text, "markdown": plan_text.as_markdown, "json": plan_text.as_json}[form](result))
+    if form is PlanFormat.markdown:
+        print(plan_text.as_markdown(result, link, whole))
+    else:
+        print(plan_text.as_json(result) if form is PlanFormat.json else plan_text.as_text(result))
     if not result.passes:
         raise typer.Exit(1)
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from decimal import Decimal
+from urllib.parse import quote as percent_encoded
 
 from sublet.accounts.cost import money
 from sublet.base.findings import listing, printable
@@ -16,7 +17,7 @@ from sublet.spec.quantity import plain
 
 MARKER = "<!-- sublet-plan -->"
 # GitHub refuses a comment of more than 65,536 characters.
-_MOST_BYTES, _LONGEST_VALUE = 60_000, 300
+_MOST_BYTES = 60_000
 
 Quote = Callable[[str], str]
 Section = tuple[str, list[list[str]]]
@@ -111,22 +112,21 @@ def as_text(plan: Plan) -> str:
     return "\n".join(lines)
 
 
-def as_markdown(plan: Plan) -> str:
-    def quote(text: str) -> str:
-        return markdown(text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}...")
-
+def as_markdown(plan: Plan, link: str | None = None, whole: bool = False) -> str:
     lines = [MARKER, f"## Sublet plan: {'passes' if plan.passes else 'blocked'}", "", _headline(plan)]
-    for title, items in _sections(plan, quote):
+    for title, items in _sections(plan, markdown):
         lines += ["", f"### {title}", ""] if items else []
         for first, *rest in items:
             lines += [f"- {first}", *(f"  - {line}" for line in rest)]
+    if whole:
+        return "\n".join(lines)
     room = _MOST_BYTES
     for index, line in enumerate(lines):
         room -= len(line.encode(errors="backslashreplace")) + 1
         if room < 0:
-            return "\n".join(
-                [*lines[:index], "", f"{len(lines) - index:,} more lines do not fit. `sublet plan` prints them all."]
-            )
+            where = f"[Read the whole plan]({percent_encoded(link, safe=':/?#&=%@+')})" if link else "Run `sublet plan`"
+            notice = f"**This plan is cut: {len(lines) - index:,} more lines do not fit.** {where} before merging."
+            return "\n".join([*lines[:3], notice, "", *lines[3:index]])
     return "\n".join(lines)
 
 
