@@ -8,6 +8,8 @@ from sublet.component import CLAIMS, CONFIG_MAPS, KEEP, OWNERS, PODS, SERVICES, 
 from . import engines
 from .defaults import pod_defaults
 
+SERVES = ("cluster.policy_engine", "tier.images")
+
 POLICIES = (PODS, OWNERS, SERVICES, CLAIMS, CONFIG_MAPS)
 
 

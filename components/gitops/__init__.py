@@ -4,6 +4,8 @@ from sublet.component import Cluster, Files, Tenant
 
 from . import argocd, bootstrap, flux
 
+SERVES = ("cluster.gitops",)
+
 
 def platform(cluster: Cluster) -> Files:
     engine = flux if cluster.spec.gitops.engine == "flux" else argocd

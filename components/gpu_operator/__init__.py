@@ -6,6 +6,8 @@ no Helm upgrade. That matters where somebody else installed the operator.
 
 from sublet.component import KEEP, Cluster, Document, Embedded, Files, Pool, names, resource
 
+SERVES = ("cluster.gpu_operator",)
+
 _PLUGIN_CONFIG, _MIG_CONFIG = "sublet-device-plugin", "sublet-mig-layouts"
 
 

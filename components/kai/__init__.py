@@ -4,6 +4,8 @@ from sublet.component import REPLACE, Cluster, Document, Files, Pool, Tenant, na
 
 from .queues import shared_queues, tenant_queues
 
+SERVES = ("cluster.departments", "tenant.gpu")
+
 
 def platform(cluster: Cluster) -> Files:
     files: Files = {

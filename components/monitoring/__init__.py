@@ -9,6 +9,8 @@ from sublet.component import Cluster, Document, Embedded, Files, Monitoring, Ten
 from . import rules
 from .dashboard import dashboard
 
+SERVES = ("cluster.monitoring",)
+
 _API = "monitoring.coreos.com/v1"
 
 

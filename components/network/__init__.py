@@ -8,6 +8,8 @@ from sublet.component import Cluster, Files, Tenant
 
 from . import cilium, policies
 
+SERVES = ("tenant.network",)
+
 
 def platform(cluster: Cluster) -> Files:
     if cluster.network.cni != "cilium":

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from sublet.component import Cluster, Document, Files, Pool, Scaleway, backend
 
+SERVES = ("cluster.scaleway",)
+
 
 def platform(cluster: Cluster) -> Files:
     if not cluster.spec.scaleway:

@@ -6,6 +6,8 @@ from .quota import limit_range, resource_quota
 from .rbac import access
 from .retirement import stop_workloads
 
+SERVES = ("tenant.quota",)
+
 
 def platform(cluster: Cluster) -> Files:
     labels = {"pod-security.kubernetes.io/enforce": "restricted"}

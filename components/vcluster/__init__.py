@@ -5,6 +5,8 @@ from sublet.component import Document, Embedded, Files, Tenant
 from . import access, inside
 from .control_plane import control_plane
 
+SERVES = ("tenant.control_plane", "tier.vcluster")
+
 
 def tenant(tenant: Tenant) -> Files:
     if not tenant.has_vcluster:

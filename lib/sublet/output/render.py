@@ -16,6 +16,7 @@ from sublet.component import Files
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.output.serialize import to_text
+from sublet.output.served_keys import unserved_keys
 
 Target = Cluster | Tenant
 _RELATIVE_PATH = re.compile(r"(?!\.\.?(/|$))[\w.+-]+(/(?!\.\.?(/|$))[\w.+-]+)*")
@@ -56,13 +57,15 @@ def component_findings(root: Path, target: Target, known: set[tuple[str, ...]]) 
         return [
             Finding(codes.COMPONENT, Place(target.path, ("classes",)), message, f"add `{base}` to the classes {where}")
         ]
+    unserved = list(unserved_keys(root, target, tuple(names)))
     if tuple(names) in known:
-        return []
+        return unserved
     present = sorted({each.parent.name for folder in _folders(root) for each in folder.glob("*/__init__.py")})
     place = Place(target.path, ("parameters", "components"))
     missing = [name for name in names if name not in present]
     if not missing:
         known.add(tuple(names))
+        return unserved
     return [Finding(codes.COMPONENT, place, f"there is no component {shown(n)}", suggest(n, present)) for n in missing]
 
 
