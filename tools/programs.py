@@ -1,6 +1,7 @@
 """Kubernetes, Helm and the other real programs that tests and the benchmark run, from conda-forge."""
 
 import asyncio
+import fcntl
 import sys
 from pathlib import Path
 
@@ -19,13 +20,16 @@ PACKAGES = [
 def install() -> Path:
     prefix = Path(sys.prefix, "programs")
     stamp = prefix / ".installed"
-    if not stamp.exists() or stamp.read_text() != str(PACKAGES):
-        import rattler
-
-        async def solve_and_install() -> None:
-            records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
-            await rattler.install(records, prefix, show_progress=False)
-
-        asyncio.run(solve_and_install())
-        stamp.write_text(str(PACKAGES))
+    with open(Path(sys.prefix, ".programs.lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # two test runs may start at once
+        if not stamp.exists() or stamp.read_text() != str(PACKAGES):
+            asyncio.run(_solve_and_install(prefix))
+            stamp.write_text(str(PACKAGES))
     return prefix / "bin"
+
+
+async def _solve_and_install(prefix: Path) -> None:
+    import rattler
+
+    records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, show_progress=False)

@@ -1,8 +1,10 @@
 """A throwaway Kubernetes control plane on loopback. It has no kubelet and no network plugin, so pods never run."""
 
+import base64
 import json
 import secrets
 import ssl
+from collections.abc import Callable
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPException, HTTPSConnection
@@ -45,6 +47,8 @@ class Api:
     folder: Path
     port: int
     token: str
+    # Given a loopback port of ours, such as a webhook's, the port at which this server reaches it.
+    route_to: Callable[[int], int] = lambda port: port
 
     @property
     def kubeconfig(self):
@@ -86,8 +90,9 @@ class Api:
         states = [{c["type"]: c["status"] for c in each["status"].get("conditions") or ()} for each in definitions]
         return all(state.get("Established") == "True" for state in states)
 
-    def write_kubeconfig(self, file, token):
-        server = {"server": f"https://127.0.0.1:{self.port}", "certificate-authority": str(self.folder / "tls.crt")}
+    def write_kubeconfig(self, file, token, port=None):
+        authority = base64.b64encode((self.folder / "tls.crt").read_bytes()).decode()
+        server = {"server": f"https://127.0.0.1:{port or self.port}", "certificate-authority-data": authority}
         config = {
             "clusters": [{"name": "test", "cluster": server}],
             "users": [{"name": "test", "user": {"token": token}}],
@@ -98,13 +103,21 @@ class Api:
         file.write_text(json.dumps({"apiVersion": "v1", "kind": "Config", **config}))
 
 
+def self_signed(folder, *names):
+    """Writes tls.crt and tls.key, good for loopback and these host names. The certificate is its own authority."""
+    certificate, key = folder / "tls.crt", folder / "tls.key"
+    addresses = ",".join(["IP:127.0.0.1", *(f"DNS:{name}" for name in names)])
+    subject = ["-subj", "/CN=test", "-addext", f"subjectAltName={addresses}"]
+    run("openssl", "genrsa", "-traditional", "-out", key, "2048")
+    run("openssl", "req", "-x509", "-days", "365", "-key", key, *subject, "-out", certificate)
+    return certificate, key
+
+
 @contextmanager
 def control_plane(folder, controllers=()):
     api = Api(folder, free_port(), secrets.token_hex(16))
     client, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
-    certificate, key = folder / "tls.crt", folder / "tls.key"
-    subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
-    run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, "-out", certificate, "-keyout", key)
+    certificate, key = self_signed(folder)
     (folder / "tokens.csv").write_text(f"{api.token},admin,admin,system:masters\n")
     api.write_kubeconfig(api.kubeconfig, api.token)
 

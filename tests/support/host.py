@@ -89,9 +89,13 @@ def add_node(api, name, labels, taints, resources):
     assert api.call("PATCH", f"/api/v1/nodes/{name}", {"spec": {"taints": taints}}).ok
 
 
+def account_token(api, namespace, name):
+    return api.kubectl("create", "token", name, "--namespace", namespace).stdout.strip()
+
+
 def account_kubeconfig(api, namespace, name):
-    token = api.kubectl("create", "token", name, "--namespace", namespace).stdout.strip()
-    api.write_kubeconfig(file := api.folder / f"{namespace}-{name}.kubeconfig", token)
+    file = api.folder / f"{namespace}-{name}.kubeconfig"
+    api.write_kubeconfig(file, account_token(api, namespace, name))
     return file
 
 
