@@ -10,8 +10,9 @@ from pydantic.fields import FieldInfo
 from pydantic.json_schema import models_json_schema
 
 from sublet.base import codes
+from sublet.base.findings import MAX_MISTAKES
 from sublet.describe.settings import text
-from sublet.inventory import reader
+from sublet.inventory import reader, runaway
 from sublet.inventory.validation import sections_in
 from sublet.model import names
 from sublet.review import hazards
@@ -87,6 +88,9 @@ def _reference() -> str:
         "A platform file or class": f"{reader.MAX_PLATFORM_BYTES // 1024} KiB",
         "A file with its aliases written out": f"{reader.MAX_EXPANSION} times its size limit",
         "Nesting": f"{reader.MAX_DEPTH} levels",
+        "A platform file or class with its references written out": f"{runaway.MAX_WRITTEN_OUT // 1024} KiB",
+        "Classes within classes, or nesting with references written out": f"{runaway.MAX_CHAIN} levels",
+        "Unknown keys and bad values shown for one file": f"{MAX_MISTAKES}",
         "A list or mapping": f"{reader.MAX_ITEMS} entries",
         "A tenant's name": f"{names.MAX_TENANT_NAME} characters",
         "A cluster's name": f"{names.MAX_CLUSTER_NAME} characters",

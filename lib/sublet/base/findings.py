@@ -1,11 +1,17 @@
 """What a check reports: a code, a place, the cause and the fix."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Literal
 
 from sublet.base.codes import ERRORS, WARNINGS, Code
+
+MAX_MISTAKES = 100
+"""Of one file's form, in one run. The rest show once these are put right."""
+_NEIGHBOURS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +70,35 @@ def errors(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "error"]
 
 
+class _Spellings:
+    """A slip leaves a name's start or its end intact, so it sorts near the name, forwards or backwards.
+
+    Comparing only those neighbours takes the same time however many names there are.
+    """
+
+    def __init__(self, choices: tuple[str, ...]) -> None:
+        self.by_lower = {choice[:100].lower(): choice for choice in choices}
+        self.forwards = sorted(self.by_lower)
+        self.backwards = sorted(name[::-1] for name in self.by_lower)
+
+    def near(self, word: str) -> set[str]:
+        if len(self.forwards) <= 4 * _NEIGHBOURS:
+            return set(self.forwards)
+        return {*_around(word, self.forwards), *(name[::-1] for name in _around(word[::-1], self.backwards))}
+
+
+def _around(word: str, names: list[str]) -> list[str]:
+    index = bisect(names, word)
+    return names[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS]
+
+
+_spellings = lru_cache(maxsize=32)(_Spellings)
+
+
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:
-    by_lower = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=cutoff)
-    return by_lower[matches[0]] if matches else None
+    word, spellings = word[:100].lower(), _spellings(tuple(choices))
+    matches = get_close_matches(word, spellings.near(word), n=1, cutoff=cutoff)
+    return spellings.by_lower[matches[0]] if matches else None
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

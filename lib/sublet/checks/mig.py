@@ -44,7 +44,9 @@ def _layout(pool: Pool, model: GpuModel, layout: mig.Layout, place: Place) -> It
         yield Finding(MIG_LAYOUT, place, message, f"give it `{{{largest}: 1}}`")
     unknown = [profile for profile in layout if profile not in model.mig]
     for profile in unknown:
-        alike = [name for name in model.mig if name[:2] == profile[:2] and not name.endswith("+me")]
+        bare = profile.lower().rpartition("mig-")[2]
+        same_size = [name for name in model.mig if name[:2] == bare[:2] and not name.endswith("+me")]
+        alike = [bare] if bare in model.mig else same_size
         fix = (f"did you mean `{alike[0]}`? " if alike else "") + f"It has: {listing(model.mig, 20)}"
         yield Finding(MIG_LAYOUT, place.at(profile), f"the {pool.node.gpu} has no profile {shown(profile)}", fix)
     if not unknown and (cause := mig.obstacle(model, layout)):
@@ -87,9 +89,12 @@ def _borrowing(cluster: Cluster, account: Account, pool: list[Account]) -> Itera
         unreclaimable[name] = min(grant.limit, budget // offer.kai_cost)
     if sum(unreclaimable.values()) <= offer.total:
         return
+    holders = [name for name, grant in account.tenants.items() if grant.guaranteed]
     for name, grant in account.tenants.items():
         if unreclaimable[name] > grant.guaranteed:
-            others = [other for other, its in account.tenants.items() if other != name and its.guaranteed]
+            others = holders.copy()
+            if grant.guaranteed:
+                others.remove(name)
             if others:
                 message = (
                     f"{name} can hold {offer.amount(unreclaimable[name])} of {offer.key} within its queue's quota, "

@@ -1,9 +1,10 @@
 """Grants, departments and tenants name things that exist."""
 
 from collections.abc import Iterator, Mapping
+from itertools import count, islice
 
 from sublet.base import codes
-from sublet.base.findings import Finding, Place, listing, nearest, shown, suggest
+from sublet.base.findings import MAX_MISTAKES, Finding, Place, listing, nearest, shown, suggest
 from sublet.checks.registry import Context, check
 from sublet.model.cluster import Cluster
 from sublet.spec.tenant import GrantSpec
@@ -14,24 +15,29 @@ UNKNOWN_DEPARTMENT = codes.error("unknown-department", "A tenant names a departm
 FRACTION = codes.error("fraction", "A grant has a fraction where only whole units exist.")
 UNKNOWN_TENANT = codes.warning("unknown-tenant", "An `allow_from` or `dedicated_to` names no tenant.")
 
+# A warning stays in a green inventory, so every later command pays for its suggestion.
+_MOST_SUGGESTIONS = 20
+
 
 @check
 def names_exist(cluster: Cluster, context: Context) -> Iterator[Finding]:
+    unknown = count()
+
     def no_such_tenant(place: Place, name: str) -> Iterator[Finding]:
         if name not in cluster.tenants:
-            meant = nearest(name, cluster.tenants)
+            meant = nearest(name, cluster.tenants) if next(unknown) < _MOST_SUGGESTIONS else None
             fix = f"did you mean `{meant}`?" if meant else "remove it, or add that tenant"
             message = f"{cluster.name} has no tenant `{name}`; whoever takes that name gets this access"
             yield Finding(UNKNOWN_TENANT, place, message, fix)
 
     for name, department in cluster.spec.departments.items():
-        yield from _grants(cluster, department.gpu, cluster.place.at("departments", name))
+        yield from islice(_grants(cluster, department.gpu, cluster.place.at("departments", name)), MAX_MISTAKES)
     for name, pool in cluster.spec.pools.items():
         if pool.dedicated_to:
             yield from no_such_tenant(cluster.place.at("pools", name, "dedicated_to"), pool.dedicated_to)
     for tenant in cluster.live_tenants:
         spec = tenant.spec
-        yield from _grants(cluster, spec.gpu, tenant.place)
+        yield from islice(_grants(cluster, spec.gpu, tenant.place), MAX_MISTAKES)
         if spec.department and spec.department not in cluster.departments:
             message = f"{cluster.name} has no department `{spec.department}`"
             fix = suggest(spec.department, cluster.departments)

@@ -1,5 +1,6 @@
 """Builds the model from a repository's files."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,12 +8,13 @@ from typing import Any
 
 from sublet import catalog
 from sublet.base import codes
-from sublet.base.findings import Failure, Finding, Place, Refused, shown, suggest
+from sublet.base.findings import MAX_MISTAKES, Failure, Finding, Place, Refused, shown, suggest
 from sublet.inventory import gate, reader
 from sublet.inventory.by_tier import resolve_tenants
-from sublet.inventory.classes import Resolved, resolve
+from sublet.inventory.classes import Resolved, resolve, target_name
 from sublet.inventory.layout import TARGETS, ClusterFiles, Layout, discover
 from sublet.inventory.origins import Origins
+from sublet.inventory.runaway import INVENTORY, included, runaways
 from sublet.inventory.validation import validate
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
@@ -21,8 +23,10 @@ from sublet.spec.tenant import TenantSpec
 from sublet.spec.tier import Tier
 
 NO_PLATFORM = codes.error("no-platform", "A cluster has no `platform.yml`.")
-INVENTORY = codes.error("inventory", "Classes or references cannot be resolved.")
 UNUSED_CLASS = codes.warning("unused-class", "A file among the classes looks like a tenant.")
+
+_LONGEST_COMPLAINT = 400
+_NAMED_KEY = re.compile(r"""(?:parameter '|reference paths \["|^In (?=\S+: ))([^'" ]+)""")
 
 
 @dataclass
@@ -57,6 +61,11 @@ def load(root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None
     platforms = _read(fleet, [each.platform for each in wanted.values() if each.platform], {}, trusted=True)
     tenant_paths = [path for files in wanted.values() for path in files.tenants.values()]
     tenants = _read(fleet, tenant_paths, drafts or {}, trusted=False)
+
+    for path, finding in runaways(layout.classes, classes | platforms).items():
+        fleet.findings.append(finding)
+        for documents in (classes, platforms, fleet.documents):
+            documents.pop(path, None)
 
     resolved = _resolve(fleet, classes, platforms, tenants)
     tiers: dict[str, tuple[Any, Tier | None]] = {}
@@ -96,7 +105,7 @@ def _read(fleet: Fleet, paths: list[str], drafts: Mapping[str, bytes], trusted: 
         fleet.origins.contents[path] = content
         data = {} if data is None and trusted else data
         if findings := check(path, data, fleet.layout.classes):
-            fleet.findings += findings
+            fleet.findings += findings[:MAX_MISTAKES]
         elif trusted:
             passed[path] = data
         else:
@@ -126,8 +135,17 @@ def _resolve(
             validate(TenantSpec, targets[path]["parameters"]["tenant"], place, fleet.findings)
         if len(fleet.findings) == before:
             fix = "correct the reference, or give the key the same shape in the file and in its classes"
-            fleet.findings.append(Finding(INVENTORY, Place(path, ("parameters",)), result, fix))
+            fleet.origins.classes[path] = list(reversed(included(class_files, fleet.documents, path)))
+            complaint = result.removeprefix(f"Error while rendering {target_name(path)}: ")[:_LONGEST_COMPLAINT]
+            fleet.findings.append(Finding(INVENTORY, _blamed(path, complaint), complaint, fix))
     return resolved
+
+
+def _blamed(path: str, complaint: str) -> Place:
+    """The key that reclass names in its complaint."""
+    named = _NAMED_KEY.search(complaint)
+    keys = re.findall(r"[^.:\[\]]+", named[1]) if named else []
+    return Place(path, ("parameters", *(int(key) if re.fullmatch("[0-9]{1,4}", key) else key for key in keys)))
 
 
 def _build_cluster(

@@ -13,18 +13,22 @@ class Origins:
     """Files that passed the reader, so composing them is safe."""
     classes: dict[str, list[str]] = field(default_factory=dict)
     """The class files behind each target, the strongest first."""
-    _class_trees: dict[str, yaml.Node | None] = field(default_factory=dict)
+    _trees: dict[str, yaml.Node | None] = field(default_factory=dict)
+    _last_tenant: str = ""
+    """Of the tenants' trees only one is kept: thousands would fill the memory."""
 
     def _tree(self, path: str) -> yaml.Node | None:
-        if path in self._class_trees:
-            return self._class_trees[path]
+        if path in self._trees:
+            return self._trees[path]
         documents = yaml.compose_all(self.contents.get(path, b""), yaml.CBaseLoader)
         try:
             tree = next((node for node in documents if isinstance(node, yaml.MappingNode)), None)
         except yaml.YAMLError:  # an anchor defined twice: legal, but PyYAML's composer refuses it
             tree = None
-        if "/tenants/" not in path:
-            self._class_trees[path] = tree
+        if "/tenants/" in path:
+            self._trees.pop(self._last_tenant, None)
+            self._last_tenant = path
+        self._trees[path] = tree
         return tree
 
     def find(self, place: Place) -> Place | None:
@@ -45,7 +49,7 @@ class Origins:
         """With lines, in file order. A mistake in a shared class is reported once."""
         located = (
             replace(each, place=self.find(each.place) or self._nearest(each.place)) if each.place.keys else each
-            for each in findings
+            for each in sorted(findings, key=lambda finding: finding.place.path)
         )
         return sorted(dict.fromkeys(located), key=lambda each: (each.place.path, each.place.line))
 
@@ -67,5 +71,6 @@ def _entry(node: yaml.Node, key: str | int) -> tuple[yaml.Node, yaml.Node] | Non
     if isinstance(node, yaml.SequenceNode) and isinstance(key, int) and key < len(node.value):
         return node.value[key], node.value[key]
     if isinstance(node, yaml.MappingNode):
-        return next(((name, value) for name, value in node.value if name.value == key), None)
+        spellings = (key, f"~{key}", f"={key}")
+        return next(((name, value) for name, value in node.value if name.value in spellings), None)
     return None

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from sublet.base import codes
-from sublet.base.findings import Finding, Place, nearest, shown, suggest
+from sublet.base.findings import MAX_MISTAKES, Finding, Place, nearest, shown, suggest
 from sublet.spec.base import Mistake, Section
 
 S = TypeVar("S", bound=Section)
@@ -31,8 +31,9 @@ def validate(model: type[S], data: Any, place: Place, findings: list[Finding], o
     try:
         return model.model_validate({} if data is None else data)
     except ValidationError as error:
-        details = error.errors(include_url=False)
-    findings += [_finding(model, place, each, own) for each in details if not _follows_from_another(each, details)]
+        details = error.errors(include_url=False)[:MAX_MISTAKES]
+    causes = [each for each in details if not _follows_from_another(each, details)]
+    findings += [_finding(model, place, each, own) for each in causes]
     return None
 
 

@@ -1,13 +1,18 @@
 """MIG geometry: what fits on a card, and where."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import islice
 
 from sublet.spec.hardware import GpuModel
 
 Layout = Mapping[str, int]
+
+# No real card comes near either. They bound the search on one that an inventory describes.
+_MOST_PROFILES, _MOST_LAYOUTS = 16, 500
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,8 @@ class Instance:
 
 
 def compute_slices(profile: str) -> int:
-    return int(profile.partition("g")[0])
+    """One for a name that is no profile, so that the model stands until a check reports it."""
+    return int(profile[0]) if re.match(r"[1-8]g\.", profile) else 1
 
 
 def layout_text(layout: Layout) -> str:
@@ -89,7 +95,8 @@ def layouts(model: GpuModel, profiles: list[str]) -> Iterator[dict[str, int]]:
                 yield larger
                 yield from grow(larger, index)
 
-    return grow({}, 0)
+    profiles = profiles[:_MOST_PROFILES]
+    return islice(grow({}, 0), _MOST_LAYOUTS)
 
 
 def nearest_layouts(model: GpuModel, layout: Layout, count: int = 3) -> list[dict[str, int]]:
