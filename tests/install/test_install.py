@@ -52,6 +52,45 @@ def test_an_installed_sublet_starts_compiles_and_validates_a_platform(published,
     assert contents(platform / "compiled") == contents(PROJECT / "compiled")
 
 
+def test_the_lean_set_runs_the_commands(published, tmp_path, upstream):
+    environment, platform = tmp_path / "environment", tmp_path / "platform"
+    run(SUBLET, "init", platform, "--source", published.root)
+    run(*UV, "venv", "--python", sys.executable, environment)
+    install = [*UV, "pip", "install", "--python", environment, "--no-deps"]
+    run(*install, "--require-hashes", "-r", platform / "requirements.lock")
+    run(*install, "-r", platform / "requirements.txt")
+    assert not (environment / "bin/kapitan").exists()
+
+    def lean(command, check=True):
+        alone = os.environ | {"PYTHONPATH": ""}
+        return run(environment / "bin/sublet", *command.split(), cwd=platform, env=alone, check=check)
+
+    lean("compile")
+    assert contents(platform / "compiled") == contents(PROJECT / "compiled")
+    Repo(platform, "prod").commit().write("old.tfvars", "vclusters = { legacy = {} }\n")
+    for command in (
+        "upgrade --check",
+        "tenant add vision --owners vision-team",
+        "tenant set vision quota.cpu 16",
+        "tenant show vision",
+        "import tfvars old.tfvars --cluster prod --owners platform",
+        "compile",
+        "check --format github --base HEAD",
+        "compile --check",
+        "validate --strict",
+        "capacity",
+        "report --output report.html",
+        f"init {tmp_path}/another",
+    ):
+        lean(command)
+    assert "vision" in lean("plan --base HEAD --format markdown").stdout
+
+    run(*UV, "pip", "uninstall", "--python", environment, "kubernetes-validate")
+    without_schemas = lean("validate --strict", check=False)
+    assert without_schemas.returncode == 1
+    assert "kubernetes-validate is not installed" in without_schemas.stdout
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["check"], ["compile", "--check"]])
 def test_kapitan_is_not_imported(arguments):
     log = run(sys.executable, "-X", "importtime", "-m", "sublet", *arguments, cwd=PROJECT).stderr

@@ -1,3 +1,5 @@
+import re
+
 import jsonschema_rs
 import pytest
 import yaml
@@ -49,6 +51,22 @@ def test_a_pull_requests_code_never_meets_a_write_token(mixed):
     assert not any(
         "run" in step or "checkout" in step["uses"] or "${{" in step["with"].get("script", "") for step in steps
     )
+
+
+def test_every_action_is_pinned_by_commit(mixed):
+    workflows = [yaml.safe_load(file.read_text()) for file in mixed.root.glob(".github/workflows/*.yml")]
+    steps = [step for workflow in workflows for job in workflow["jobs"].values() for step in job["steps"]]
+    actions = [step["uses"] for step in steps if "uses" in step]
+    assert actions
+    assert [action for action in actions if not re.fullmatch(r"[\w/-]+@[0-9a-f]{40}", action)] == []
+
+
+def test_the_platform_team_owns_every_file_that_decides_a_verdict(tmp_path):
+    run("git", "init", tmp_path)
+    sublet("init", tmp_path / "infra")
+    owned = tuple(re.findall(r"^/(?:infra/)?(\S+) @", (tmp_path / "infra/.github/CODEOWNERS").read_text(), re.M))
+    unowned = {path for path in contents(tmp_path / "infra") if not path.startswith(owned)}
+    assert unowned == {".gitattributes", ".gitignore", ".pre-commit-config.yaml", "README.md"}
 
 
 def test_the_pre_commit_hook_fails_until_the_output_is_current(repo, monkeypatch):

@@ -26,6 +26,7 @@ ONE_TARGET = {
     vars: {target: one}
     compile: [{input_type: jinja2, input_paths: [note.txt], output_path: .}]
 """,
+    "inventory/classes/none.yml": "parameters: {}\n",
     "note.txt": "{{ inventory.parameters.kapitan.vars.target }}\n",
 }
 
