@@ -49,8 +49,9 @@ bench: bench-cold
 bench-cold: setup
 	$(BIN)/python -m tools.bench.cold $(ROUNDS)
 
-# The two locks that `sublet init` hands out take their versions from the one that the tests run with.
+# The locks that `sublet init` hands out take their versions from the one that the tests run with.
 lock: setup
 	$(LOCK) --extra dev --output-file requirements.lock
 	$(LOCK) --constraints requirements.lock --output-file locks/full.lock
 	$(LOCK) --constraints requirements.lock --excludes locks/not-lean.txt --output-file locks/lean.lock
+	awk '/^[a-z]/ {inside = /^uv==/} inside' requirements.lock > locks/installer.lock

@@ -41,5 +41,6 @@ def test_every_import_is_declared_and_in_the_lean_lock():
 def test_the_locks_hold_what_is_declared_at_the_versions_that_are_tested():
     lean, full, tested = pins("locks/lean.lock"), pins("locks/full.lock"), pins("requirements.lock")
     assert lean.items() < full.items() < tested.items(), "run `make lock`"
+    assert pins("locks/installer.lock") == {"uv": tested["uv"]}, "run `make lock`"
     assert DECLARED.keys() - lean.keys() == {"kapitan"}, "run `make lock`"
     assert all(full[name] in requirement.specifier for name, requirement in DECLARED.items()), "run `make lock`"

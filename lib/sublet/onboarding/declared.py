@@ -90,6 +90,7 @@ def declared(options: Options, forge: Forge, source: str | None = None) -> Files
         "approvals.yml": Written(filled("approvals.yml"), Upkeep.NONE),
         PIN: Written(filled("requirements.txt"), Upkeep.NONE),
         "requirements.lock": Written(filled("requirements.lock") + lock.read_bytes()),
+        "requirements.installer.lock": Written((bundled.LOCKS / "installer.lock").read_bytes()),
         f"components/{_ENTRY_POINT}": Written((bundled.COMPONENTS / _ENTRY_POINT).read_bytes()),
         **{f"schemas/{file.name}": Written(file.read_bytes()) for file in bundled.SCHEMAS.glob("*.schema.json")},
         **_inventory(options.folder),
