@@ -17,9 +17,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in repository.COMMANDS:
-    app.command()(command)
-for command in (build.check, build.compile, build.validate, review.capacity, review.plan, review.report):
+for command in (
+    *repository.COMMANDS,
+    build.check,
+    build.compile,
+    build.validate,
+    review.capacity,
+    review.plan,
+    review.report,
+):
     app.command()(command)
 app.add_typer(tenants.tenant, name="tenant")
 app.add_typer(tenants.importing, name="import")
