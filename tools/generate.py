@@ -1,5 +1,6 @@
 """Writes what is derived from the model: the editor's schemas and the reference page."""
 
+import html
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from pydantic import TypeAdapter
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import models_json_schema
 
+from sublet.admission.library import rules
 from sublet.base import codes
 from sublet.base.findings import MAX_MISTAKES
 from sublet.describe.settings import text
@@ -111,6 +113,21 @@ def _reference() -> str:
     return "\n".join(lines) + "\n"
 
 
+def _denials() -> str:
+    lines = [
+        "# Denials",
+        "",
+        "A refusal by the host starts with `sublet/<rule>`. Generated from the rules by `make generate`.",
+        "",
+        "| Rule | Why | What the message says |",
+        "|---|---|---|",
+    ]
+    for rule in sorted(rules(), key=lambda rule: rule.name):
+        message = rule.message + (" ..." if rule.detail else "")
+        lines.append(f"| `{rule.name}` | {rule.why} | {html.escape(message, quote=False).replace('*', '&ast;')} |")
+    return "\n".join(lines) + "\n"
+
+
 def generated() -> dict[str, str]:
     import_everything()
     return {
@@ -118,6 +135,7 @@ def generated() -> dict[str, str]:
         "schemas/platform.schema.json": _schema("A Sublet cluster", ["cluster"]),
         "schemas/class.schema.json": _schema("A Sublet class", list(SECTIONS)),
         "docs/reference.md": _reference(),
+        "docs/denials.md": _denials(),
     }
 
 

@@ -1,16 +1,6 @@
 """For tenants without a vCluster: the same pod defaults, on the host, where it can mutate."""
 
-from sublet.component import (
-    ADMISSION,
-    TENANT,
-    Cluster,
-    Document,
-    names,
-    namespace_list,
-    namespace_text,
-    policy_spec,
-    resource,
-)
+from sublet.component import ADMISSION, Cluster, Document, defaults_on_host, resource
 
 from .engines import NO_AUTOGEN
 
@@ -18,9 +8,7 @@ _NAME = "sublet-pod-defaults"
 
 
 def pod_defaults(cluster: Cluster) -> list[Document]:
-    own_nodes = f"'dedicated-cpu' in {namespace_list(names.FLAGS)}"
-    match = {"namespaceSelector": {"matchLabels": {names.ISOLATION_LABEL: "namespace"}}}
-    spec = policy_spec(TENANT, namespace_text(names.GRANTS), own_nodes, match)
+    spec = defaults_on_host()
     if cluster.host_defaults == "native":
         return [
             resource(f"{ADMISSION}/v1", "MutatingAdmissionPolicy", _NAME, spec=spec),

@@ -1,6 +1,6 @@
 """Thin wrappers that hand the same CEL to each engine. All fail closed."""
 
-from sublet.component import ADMISSION, Document, Policy, names, resource
+from sublet.component import ADMISSION, Document, Judged, Policy, names, resource
 
 TENANT_NAMESPACES = {"matchExpressions": [{"key": names.TENANT_LABEL, "operator": "Exists"}]}
 # Left on, Kyverno rewrites pod rules as text for Deployments and the like.
@@ -22,15 +22,22 @@ VALUES: dict[str, Document] = {
 }
 
 
+def _by_group(policy: Policy) -> dict[str, list[Judged]]:
+    groups: dict[str, list[Judged]] = {}
+    for judged in policy.judged:
+        groups.setdefault(judged.group, []).append(judged)
+    return groups
+
+
 def _spec(policy: Policy) -> Document:
     rules = [
         {
             "apiGroups": [group],
-            "apiVersions": ["v1"],
+            "apiVersions": ["*"],
             "operations": ["CREATE", "UPDATE"],
-            "resources": list(resources),
+            "resources": [judged.resource for judged in kinds],
         }
-        for group, resources in policy.resources.items()
+        for group, kinds in _by_group(policy).items()
     ]
     match = {"namespaceSelector": TENANT_NAMESPACES, "resourceRules": rules}
     return {"failurePolicy": "Fail", "matchConstraints": match, **policy.cel}
@@ -76,7 +83,10 @@ def gatekeeper_template(policy: Policy) -> list[Document]:
 
 
 def gatekeeper_constraint(policy: Policy) -> Document:
-    kinds = [{"apiGroups": [group], "kinds": sorted(set(each.values()))} for group, each in policy.resources.items()]
+    kinds = [
+        {"apiGroups": [group], "kinds": sorted({judged.kind for judged in kinds})}
+        for group, kinds in _by_group(policy).items()
+    ]
     # Not the audit, which would judge each running pod as if it were being created.
     points = [{"name": name} for name in ("validation.gatekeeper.sh", "vap.k8s.io", "gator.gatekeeper.sh")]
     return resource(

@@ -1,6 +1,7 @@
 """Argo CD: an app of apps in waves, then one Application for each tenant."""
 
 from pathlib import Path
+from typing import Literal
 
 from sublet.component import KEEP, Cluster, Document, Files, Release, Tenant, names, resource
 
@@ -80,16 +81,23 @@ def _application(
     wave: int = 0,
     labels: dict[str, str] | None = None,
     server_side: bool = True,
+    when_removed: Literal["orphan", "keep", "cascade"] = "orphan",
+    ignored: list[Document] | None = None,
 ) -> Document:
+    """Once it leaves git, it goes alone (`orphan`), stays (`keep`), or goes with all it made (`cascade`)."""
+    # Lets the API server fill in its defaults before the comparison.
+    comparing = f"ServerSideDiff={str(server_side).lower()}"
     annotations = {
         "argocd.argoproj.io/sync-wave": str(wave),
         "argocd.argoproj.io/manifest-generate-paths": f"/{cluster.git_path(watched)}",
-        # Lets the API server fill in its defaults before the comparison.
-        _COMPARE: f"ServerSideDiff={str(server_side).lower()}",
+        _COMPARE: comparing,
     }
+    if when_removed == "keep":
+        annotations |= KEEP | {_COMPARE: f"{comparing},{KEEP[_COMPARE]}"}
+    options = [f"ServerSideApply={str(server_side).lower()}", "FailOnSharedResource=true"]
     policy = {
         "automated": {"prune": True, "selfHeal": True},
-        "syncOptions": [f"ServerSideApply={str(server_side).lower()}", "FailOnSharedResource=true"],
+        "syncOptions": [*options, "RespectIgnoreDifferences=true"] if ignored else options,
         # Without `refresh`, the commit that repairs a failing sync would wait behind its retries.
         "retry": {"limit": -1, "refresh": True, "backoff": {"duration": "10s", "factor": 2, "maxDuration": "3m"}},
     }
@@ -98,8 +106,12 @@ def _application(
         **({"source": sources[0]} if len(sources) == 1 else {"sources": sources}),
         "destination": {"server": _HERE, "namespace": namespace},
         "syncPolicy": policy,
+        **({"ignoreDifferences": ignored} if ignored else {}),
     }
-    return resource(_API, "Application", name, cluster.gitops_namespace, labels, annotations, spec=spec)
+    application = resource(_API, "Application", name, cluster.gitops_namespace, labels, annotations, spec=spec)
+    if when_removed == "cascade":
+        application["metadata"]["finalizers"] = [_CASCADE]
+    return application
 
 
 def root(cluster: Cluster) -> list[Document]:
@@ -131,12 +143,19 @@ def _layer(cluster: Cluster, layer: str) -> list[Document]:
         ]
     folder = f"{cluster.output}/manifests/{layer}"
     sources = [_folder(cluster, folder)]
-    application = _application(
-        cluster, f"sublet-{layer}", "sublet", names.SYSTEM_NAMESPACE, sources, folder, wave, labels
-    )
-    if not is_stage:
-        application["metadata"]["finalizers"] = [_CASCADE]
-    return [application]
+    return [
+        _application(
+            cluster,
+            f"sublet-{layer}",
+            "sublet",
+            names.SYSTEM_NAMESPACE,
+            sources,
+            folder,
+            wave,
+            labels,
+            when_removed="orphan" if is_stage else "cascade",
+        )
+    ]
 
 
 def _registries(cluster: Cluster) -> list[Document]:
@@ -193,13 +212,7 @@ def wire(tenant: Tenant) -> list[Document]:
         tenant.output,
         len(cluster.stages),
         {names.TENANT_LABEL: tenant.name},
+        when_removed="cascade" if tenant.retired else "keep",
+        ignored=_VCLUSTER_NOISE if tenant.has_vcluster else None,
     )
-    metadata, spec = application["metadata"], application["spec"]
-    if tenant.retired:
-        metadata["finalizers"] = [_CASCADE]
-    else:
-        metadata["annotations"] |= KEEP | {_COMPARE: f"{metadata['annotations'][_COMPARE]},{KEEP[_COMPARE]}"}
-    if tenant.has_vcluster:
-        spec["ignoreDifferences"] = _VCLUSTER_NOISE
-        spec["syncPolicy"]["syncOptions"].append("RespectIgnoreDifferences=true")
     return [application]

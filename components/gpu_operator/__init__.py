@@ -26,10 +26,15 @@ def platform(cluster: Cluster) -> Files:
     }
 
 
+def _mig_strategy(cluster: Cluster) -> str:
+    if cluster.mig_strategy_per_node:
+        return ""
+    return "none" if "mps" in cluster.modes else "mixed"
+
+
 def values(cluster: Cluster) -> Document:
-    strategy = "" if cluster.mig_strategy_per_node else "none" if "mps" in cluster.modes else "mixed"
     result: Document = {
-        "mig": {"strategy": strategy},
+        "mig": {"strategy": _mig_strategy(cluster)},
         "devicePlugin": {"config": {"name": _PLUGIN_CONFIG, "default": "whole"}},
         "migManager": {"config": {"name": _MIG_CONFIG, "default": "all-disabled"}},
     }

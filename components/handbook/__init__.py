@@ -10,8 +10,7 @@ def platform(cluster: Cluster) -> Files:
 
 
 def tenant(tenant: Tenant) -> Files:
-    grants = tenant.grants.values() if tenant.active else ()
-    return {
-        "README.md": for_teams.readme(tenant),
-        **{examples.path(each): examples.pod(tenant, each) for each in grants},
-    }
+    files: Files = {"README.md": for_teams.readme(tenant)}
+    if tenant.active:
+        files |= {examples.path(grant): examples.pod(tenant, grant) for grant in tenant.grants.values()}
+    return files

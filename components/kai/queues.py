@@ -18,8 +18,10 @@ def _with_margin(gpus: Decimal) -> Decimal:
 
     Amounts that two requests can overshoot in this way get a margin far below the smallest request.
     """
+    if gpus % 1 == 0:
+        return gpus
     hundredths = int(gpus * 100)
-    parts = range(1, min(hundredths, 100)) if gpus % 1 else ()
+    parts = range(1, min(hundredths, 100))
     overshoots = any(part / 100 + (hundredths - part) / 100 > float(gpus) for part in parts)
     return gpus + _MARGIN if overshoots else gpus
 

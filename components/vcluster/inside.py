@@ -1,6 +1,6 @@
 """Objects that a vCluster creates in itself. They assist; its admins can delete them, so they enforce nothing."""
 
-from sublet.component import Document, Tenant, names, pod_defaults, resource
+from sublet.component import ADMISSION, Document, Tenant, defaults_inside, resource
 
 from .access import OIDC_PREFIX
 
@@ -11,12 +11,8 @@ def manifests(tenant: Tenant) -> list[Document]:
     objects = [_owners(tenant)] if tenant.host else []
     if tenant.private_nodes:
         return objects
-    name, api = (
-        "sublet-pod-defaults",
-        f"{pod_defaults.ADMISSION}/{'v1' if tenant.virtual_minor >= 36 else 'v1beta1'}",
-    )
-    grants = tenant.admission_facts.get(names.GRANTS, "")
-    spec = pod_defaults.policy_spec(f"'{tenant.name}'", f"'{grants}'", "true" if tenant.own_cpu_pools else "false", {})
+    name, spec = "sublet-pod-defaults", defaults_inside(tenant)
+    api = f"{ADMISSION}/{'v1' if tenant.virtual_minor >= 36 else 'v1beta1'}"
     return [
         *objects,
         resource(api, "MutatingAdmissionPolicy", name, spec=spec),

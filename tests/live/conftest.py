@@ -2,10 +2,12 @@ from dataclasses import dataclass
 
 import pytest
 
+from sublet.model.release import merged
 from tests.support import escapes, host
 from tests.support.controlplane import Api, control_plane
 from tests.support.programs import eventually
 from tests.support.repo import Repo
+from tests.support.rule_cases import USERS
 
 _PATHS = {"Job": "/apis/batch/v1", "NetworkPolicy": "/apis/networking.k8s.io/v1"}
 _PLURALS = {"NetworkPolicy": "networkpolicies"}
@@ -30,6 +32,31 @@ class Platform:
         path = self.path(tenant, document["kind"]) + ("" if keep else "?dryRun=All")
         return self.api.call("POST", path, document, self.syncer(tenant))
 
+    def send(self, case):
+        """A rule's case, as a dry run. What it changes is created first, and deleted afterwards."""
+        collection, user = self.path(case.tenant, case.new["kind"]), case.user or self.syncer(case.tenant)
+        if case.via == "create":
+            return self.api.call("POST", f"{collection}?dryRun=All", case.new, user)
+        path = f"{collection}/{case.old['metadata']['name']}"
+        created = self.api.call("POST", collection, case.old)
+        assert created.ok, created.message
+        try:
+            subresource = "" if case.via == "update" else f"/{case.via}"
+            patch = _difference(case.old, case.new) or {"metadata": {}}
+            if containers := patch.get("spec", {}).get("containers"):
+                patch["spec"]["containers"] = [merged(created.body["spec"]["containers"][0], containers[0])]
+            return self.api.call("PATCH", f"{path}{subresource}?dryRun=All", patch, user)
+        finally:
+            self.api.call("DELETE", f"{path}?gracePeriodSeconds=0")
+            eventually(lambda: not self.api.get(path))
+
+
+def _difference(old, new):
+    """As a JSON merge patch."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return {key: _difference(old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
+
 
 @pytest.fixture(scope="session")
 def platform(real_programs, tmp_path_factory):
@@ -49,6 +76,9 @@ def platform(real_programs, tmp_path_factory):
                 for each in homes
             ]
         )
+        others = [{"kind": "User", "name": user} for user in USERS.values()]
+        rbac = "rbac.authorization.k8s.io/v1"
+        api.apply([host.named(rbac, "ClusterRoleBinding", "others", roleRef=everything, subjects=others)])
         result = Platform(api, repo)
         eventually(lambda: "sublet/" in result.create("genomics", escapes.pod(nodeName="any")).message)
         eventually(

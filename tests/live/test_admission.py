@@ -4,10 +4,11 @@ import pytest
 
 from sublet.model.release import merged
 from tests.support import escapes
-from tests.support.escapes import ALLOWED, DENIED, GPU, POOL, QUEUE, asks, gpu_pod, pod
+from tests.support.escapes import ALLOWED, GPU, POOL, QUEUE, asks, gpu_pod, pod
 from tests.support.programs import eventually
+from tests.support.rule_cases import REQUESTS, USERS
 
-KAI = "system:serviceaccount:kai-scheduler:pod-grouper"
+KAI = USERS["pod-grouper"]
 
 
 def named(name, document):
@@ -22,16 +23,16 @@ def test_every_example_pod_is_admitted_as_written(platform):
         assert reply.ok, reply.message
 
 
-@pytest.mark.parametrize("name", ALLOWED)
+@pytest.mark.parametrize("name", [name for name in ALLOWED if ": " not in name])
 def test_ordinary_work_is_admitted(platform, name):
     reply = platform.create(*ALLOWED[name])
     assert reply.ok, reply.message
 
 
-@pytest.mark.parametrize("name", DENIED)
-def test_an_escape_is_denied_by_its_rule(platform, name):
-    tenant, document, rule = DENIED[name]
-    assert f"sublet/{rule}:" in platform.create(tenant, document).message
+@pytest.mark.parametrize("case", REQUESTS, ids=lambda case: case.name)
+def test_a_rule_denies_its_case_first_and_admits_the_neighbour(platform, case):
+    reply = platform.send(case)
+    assert f"sublet/{case.rule}:" in reply.message if case.rule else reply.ok, reply.message
 
 
 def test_the_policies_have_no_type_errors(platform):
@@ -59,9 +60,6 @@ def test_pod_security_is_enforced(platform, tenant, document):
 @pytest.fixture(scope="module")
 def running_fraction(platform):
     assert platform.create("playground", named("running", escapes.fraction_pod()), keep=True).ok
-    rules = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "cluster-admin"}
-    binding = {"metadata": {"name": "kai"}, "roleRef": rules, "subjects": [{"kind": "User", "name": KAI}]}
-    assert platform.api.call("POST", "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", binding).ok
     path = platform.path("playground", "Pod") + "/running"
     marks = {
         "labels": {"runai-gpu-group": "g"},
@@ -95,21 +93,6 @@ def test_a_toleration_cannot_be_added_later(platform, running_fraction):
         "PATCH", running_fraction, {"spec": {"tolerations": tolerations}}, platform.syncer("playground")
     )
     assert "sublet/toleration:" in reply.message
-
-
-def test_an_ephemeral_container_cannot_ask_for_all_devices(platform, running_fraction):
-    patch = {"spec": {"ephemeralContainers": [{"name": "debug", "image": "busybox", **escapes.visible(value="all")}]}}
-    reply = platform.api.call("PATCH", f"{running_fraction}/ephemeralcontainers", patch, platform.syncer("playground"))
-    assert "sublet/visible-devices:" in reply.message
-
-
-def test_a_service_cannot_gain_an_external_ip_later(platform):
-    assert platform.create("genomics", named("web", escapes.service()), keep=True).ok
-    patch = {"spec": {"externalIPs": ["192.0.2.1"]}}
-    reply = platform.api.call(
-        "PATCH", platform.path("genomics", "Service") + "/web", patch, platform.syncer("genomics")
-    )
-    assert "sublet/external-ips:" in reply.message
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from sublet.model.names import DEDICATED, FRACTION, GPU, POOL_LABEL, QUEUE_LABEL, SCHEDULER
+from sublet.admission import library
+from sublet.admission.cel import literal
+from sublet.model.names import DEDICATED, FRACTION, GPU, GRANTS, ISOLATION_LABEL, POOL_LABEL, QUEUE_LABEL, SCHEDULER
+from sublet.model.tenant import Tenant
 
 ADMISSION = "admissionregistration.k8s.io"
 POD_CREATION = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}
@@ -82,3 +85,20 @@ def policy_spec(tenant: str, grants: str, own_nodes: str, match: dict[str, Any])
         "variables": [*({"name": name, "expression": cel} for name, cel in own.items()), *_SHARED],
         "mutations": _MUTATIONS,
     }
+
+
+def defaults_inside(tenant: Tenant) -> dict[str, Any]:
+    grants = tenant.admission_facts.get(GRANTS, "")
+    return policy_spec(
+        tenant=literal(tenant.name), grants=literal(grants), own_nodes=literal(bool(tenant.own_cpu_pools)), match={}
+    )
+
+
+def defaults_on_host() -> dict[str, Any]:
+    facts = "dyn(namespaceObject).metadata.?annotations.orValue({})"
+    return policy_spec(
+        tenant=library.read("variables.yaml")["tenant"],
+        grants=f"string({facts}[?'sublet/grants'].orValue(''))",
+        own_nodes=f"'dedicated-cpu' in string({facts}[?'sublet/flags'].orValue('')).split(',')",
+        match={"namespaceSelector": {"matchLabels": {ISOLATION_LABEL: "namespace"}}},
+    )

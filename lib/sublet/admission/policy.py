@@ -1,65 +1,45 @@
-"""A set of rules, in the subset of CEL that all three engines run."""
+"""The rules, grouped by what they judge, in the subset of CEL that all three engines run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from sublet.model import names
-
-TENANT = f"string(dyn(namespaceObject).metadata.labels['{names.TENANT_LABEL}'])"
-
-
-def namespace_text(annotation: str) -> str:
-    return f"string(dyn(namespaceObject).metadata.?annotations.orValue({{}})[?'{annotation}'].orValue(''))"
-
-
-def namespace_list(annotation: str) -> str:
-    return f"{namespace_text(annotation)}.split(',').filter(item, item != '')"
-
-
-COMMON = {
-    "new": "dyn(object)",
-    # On creation, Kyverno passes an empty object where the API server passes null.
-    "created": "oldObject == null || !has(dyn(oldObject).metadata)",
-    # On creation the object stands in for its own past, so that "unchanged" needs no special case.
-    "old": "variables.created ? dyn(object) : dyn(oldObject)",
-    "tenant": TENANT,
-    "user": "string(dyn(request).?userInfo.?username.orValue(''))",
-    "byPlatform": """'system:masters' in dyn(request).?userInfo.?groups.orValue([])
-        || (variables.user.startsWith('system:')
-            && !variables.user.startsWith('system:serviceaccount:' + dyn(namespaceObject).metadata.name + ':'))""",
-}
+from sublet.admission import library
+from sublet.admission.cel import needed
+from sublet.model.cluster import Cluster
 
 
 @dataclass(frozen=True)
-class Rule:
-    name: str
-    holds: str
-    message: str
-    detail: str = ""
-    """CEL for text that follows the message, such as the tenant's own choices."""
+class Judged:
+    group: str
+    kind: str
+    resource: str
 
 
 @dataclass(frozen=True)
 class Policy:
     name: str
-    resources: dict[str, dict[str, str]]
-    """By API group: each resource, and its kind."""
-    variables: dict[str, str]
-    rules: tuple[Rule, ...]
-
-    @property
-    def cel(self) -> dict[str, Any]:
-        variables = [{"name": name, "expression": _tidy(cel)} for name, cel in (COMMON | self.variables).items()]
-        return {"variables": variables, "validations": [_validation(rule) for rule in self.rules]}
+    judged: list[Judged]
+    cel: dict[str, Any]
+    """Its `variables` and `validations`."""
 
 
-def _tidy(expression: str) -> str:
-    return "\n".join(line.strip() for line in expression.strip().splitlines())
+def _policy(name: str, judged: Iterable[Judged]) -> Policy:
+    validations = [rule.validation for rule in library.rules() if name in rule.judges]
+    expressions = [cel for validation in validations for key, cel in validation.items() if key != "message"]
+    variables = needed(library.read("variables.yaml"), expressions)
+    return Policy(name, list(judged), {"variables": variables, "validations": validations})
 
 
-def _validation(rule: Rule) -> dict[str, Any]:
-    message = f"sublet/{rule.name}: {rule.message}"
-    validation = {"expression": _tidy(rule.holds), "message": message}
-    if rule.detail:
-        validation["messageExpression"] = f'"{message} " + {rule.detail}'
-    return validation
+def policies(cluster: Cluster) -> list[Policy]:
+    """They read a tenant's grants from its Namespace, so they do not change with the tenants."""
+    owners = [
+        Judged(spec.group, kind, spec.resource) for kind, spec in cluster.workload_kinds.items() if spec.owns_pods
+    ]
+    return [
+        _policy("pods", [Judged("", "Pod", resource) for resource in ("pods", "pods/ephemeralcontainers")]),
+        _policy("owners", owners),
+        _policy("services", [Judged("", "Service", "services")]),
+        _policy("claims", [Judged("", "PersistentVolumeClaim", "persistentvolumeclaims")]),
+        _policy("gpu-configmaps", [Judged("", "ConfigMap", "configmaps")]),
+    ]

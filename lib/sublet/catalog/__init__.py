@@ -1,4 +1,4 @@
-"""Reads the data files beside it: GPUs, Scaleway's node types, Kapsule's limits and the chart pins."""
+"""Reads the data files beside it: GPUs, Scaleway's node types, Kapsule's limits, workload kinds and the chart pins."""
 
 import csv
 import tomllib
@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from sublet.spec.hardware import Catalog, Chart, GpuModel, Listing, Node, Support
+from sublet.spec.workloads import CoreKind, WorkloadKind
 
 
 def _read(name: str) -> str:
@@ -32,6 +33,11 @@ def _node_types() -> dict[str, tuple[Listing, ...]]:
     return types
 
 
+def _workloads() -> dict[str, WorkloadKind]:
+    table = tomllib.loads(_read("workloads.toml"))
+    return {name: CoreKind.model_validate(kind) for name, kind in table["core"].items()}
+
+
 @cache
 def built_in() -> Catalog:
     kapsule, pins = tomllib.loads(_read("kapsule.toml")), tomllib.loads(_read("charts.toml"))
@@ -42,4 +48,5 @@ def built_in() -> Catalog:
         kapsule_versions={minor: Support(**dates) for minor, dates in kapsule["versions"].items()},
         gpu_operator_kubernetes=tuple(pins["gpu_operator_kubernetes"]),
         charts={key: Chart(**chart) for key, chart in pins["charts"].items()},
+        workloads=_workloads(),
     )

@@ -9,11 +9,10 @@ Both are pure. Paths are relative to the target's folder under `compiled/`.
 """
 
 from sublet.accounts.cost import reserved_nodes
-from sublet.admission import pod_defaults
-from sublet.admission.other_rules import CLAIMS, CONFIG_MAPS, OWNERS, SERVICES
-from sublet.admission.pod_defaults import ADMISSION, policy_spec
-from sublet.admission.pod_rules import PODS
-from sublet.admission.policy import TENANT, Policy, namespace_list, namespace_text
+from sublet.admission.cel import literal as cel_literal
+from sublet.admission.permissions import owner_rules
+from sublet.admission.pod_defaults import ADMISSION, defaults_inside, defaults_on_host
+from sublet.admission.policy import Judged, Policy, policies
 from sublet.component.objects import KEEP, REPLACE, Document, Embedded, Files, Inline, markdown, owned, resource
 from sublet.component.terraform import backend
 from sublet.describe.tenant import in_force, own_settings, tier_settings
@@ -28,23 +27,18 @@ from sublet.spec.quantity import GI, MI, bytes_text, cpu_text, plain
 
 __all__ = [
     "ADMISSION",
-    "CLAIMS",
-    "CONFIG_MAPS",
     "GI",
     "KEEP",
     "METADATA",
     "MI",
-    "OWNERS",
-    "PODS",
     "REPLACE",
-    "SERVICES",
-    "TENANT",
     "Cluster",
     "Document",
     "Embedded",
     "Files",
     "Grant",
     "Inline",
+    "Judged",
     "Monitoring",
     "Network",
     "Offer",
@@ -56,18 +50,19 @@ __all__ = [
     "Tenant",
     "backend",
     "bytes_text",
+    "cel_literal",
     "cpu_text",
+    "defaults_inside",
+    "defaults_on_host",
     "footprint",
     "in_force",
     "markdown",
     "names",
-    "namespace_list",
-    "namespace_text",
     "own_settings",
     "owned",
+    "owner_rules",
     "plain",
-    "pod_defaults",
-    "policy_spec",
+    "policies",
     "reserved_nodes",
     "resource",
     "tier_settings",

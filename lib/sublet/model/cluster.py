@@ -18,6 +18,7 @@ from sublet.spec.cluster import ChartName, ChartOverride, ClusterSpec, Monitorin
 from sublet.spec.hardware import Catalog, GpuModel, Listing
 from sublet.spec.pool import PoolSpec
 from sublet.spec.tenant import GrantSpec
+from sublet.spec.workloads import WorkloadKind
 
 if TYPE_CHECKING:
     from sublet.model.tenant import Tenant
@@ -60,6 +61,10 @@ class Cluster:
     def node_types(self) -> dict[str, tuple[Listing, ...]]:
         own = self.spec.catalog.node_types.items()
         return {**self.catalog.node_types, **{name: (Listing(t, t.zones, t.price),) for name, t in own}}
+
+    @cached_property
+    def workload_kinds(self) -> dict[str, WorkloadKind]:
+        return dict(self.catalog.workloads)
 
     def listing(self, pool: PoolSpec) -> Listing | None:
         """The pool's node type at the price of the cluster's zone."""

@@ -146,7 +146,9 @@ class Offer:
 
     @property
     def unit(self) -> str:
-        return "slice" if self.profile else "share" if self.pool.spec.sharing.replicas else "GPU"
+        if self.profile:
+            return "slice"
+        return "share" if self.pool.spec.sharing.replicas else "GPU"
 
     @property
     def total(self) -> int:

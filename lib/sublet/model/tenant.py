@@ -9,10 +9,12 @@ from typing import Any
 from sublet.base.findings import Place
 from sublet.model import footprint, names
 from sublet.model.cluster import Cluster
+from sublet.model.facts import facts
 from sublet.model.pool import Grant, Pool
 from sublet.model.release import Release
 from sublet.spec.tenant import TenantSpec
 from sublet.spec.tier import Tier
+from sublet.spec.workloads import WorkloadKind
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,22 +174,17 @@ class Tenant:
             "services.nodeports": self.tier.node_port_quota + own_balancer,
             **{f"requests.{resource}": 0 for resource in self.cluster.gpu_resources},
         }
-        for grant in self.grants.values() if self.active else ():
-            limits[f"requests.{grant.offer.resource}"] += int(grant.limit)
+        if self.active:
+            for grant in self.grants.values():
+                limits[f"requests.{grant.offer.resource}"] += int(grant.limit)
         return limits
 
     @cached_property
     def admission_facts(self) -> dict[str, str]:
         """What the admission rules need to know of it. They read these from its Namespace."""
-        grants = self.grants.values()
-        tokens = [f"{grant.pool.name}={grant.offer.resource}" for grant in grants if grant.limit >= 1]
-        tokens += [f"{grant.pool.name}={names.FRACTION}" for grant in grants if grant.pool.mode == "fractions"]
-        flags = {"dedicated-cpu": bool(self.own_cpu_pools), "require-digest": self.tier.images.require_digest}
-        facts = {
-            names.GRANTS: sorted(tokens),
-            names.SHARE_POOLS: [pool.name for pool in self.pools if pool.spec.sharing.replicas],
-            names.PRIORITY_CLASSES: list(self.tier.priority_classes),
-            names.REGISTRIES: [registry.rstrip("/") + "/" for registry in self.tier.images.registries],
-            names.FLAGS: [flag for flag, is_set in flags.items() if is_set],
-        }
-        return {key: ",".join(items) for key, items in facts.items() if items}
+        return facts(self)
+
+    @property
+    def workload_kinds(self) -> dict[str, WorkloadKind]:
+        """What its owners may write on the host."""
+        return {} if self.has_vcluster else self.cluster.workload_kinds

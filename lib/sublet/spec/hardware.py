@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from sublet.spec.base import Mistake, Section
 from sublet.spec.fields import POSITIVE, Text, between, matching
 from sublet.spec.quantity import Bytes, Count, Cpu, Price
+from sublet.spec.workloads import WorkloadKind
 
 ProfileName = Annotated[Text, matching(r"[1-8]g\.[0-9]{1,4}gb(\+me)?", "a MIG profile", "write it like 3g.40gb")]
 Slices = Annotated[Count, between(1, 8)]
@@ -95,3 +96,4 @@ class Catalog:
     kapsule_versions: Mapping[str, Support]
     gpu_operator_kubernetes: tuple[str, ...]
     charts: Mapping[str, Chart]
+    workloads: Mapping[str, WorkloadKind]

@@ -11,7 +11,7 @@ from sublet.inventory.load import Fleet
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.output.render import Target
-from sublet.validate import admission, reachability, tenancy, values
+from sublet.validate import admission, expressions, reachability, tenancy, values
 from sublet.validate.manifests import Identity, Manifest, Output, read_output
 from sublet.validate.schemas import Schemas, Skipped
 from sublet.validate.upstream import Upstream
@@ -63,7 +63,11 @@ def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress 
     total = _against_schemas(cluster, platform, schemas)
     if total.findings:
         return total
-    total.findings += [*admission.prove(cluster, platform), *tenancy.prove_platform(cluster, platform)]
+    total.findings += [
+        *expressions.prove(platform),
+        *admission.prove(cluster, platform),
+        *tenancy.prove_platform(cluster, platform),
+    ]
     # A platform's component can write into a tenant's namespace, so each proof sees those objects too.
     guests: dict[str | None, list[Manifest]] = {}
     for manifest in platform.applied:
@@ -81,6 +85,7 @@ def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress 
                 *tenancy.prove(tenant, output, parents),
                 *reachability.prove(tenant, output),
                 *values.prove(tenant, output),
+                *expressions.prove(output),
             ]
         return result
 

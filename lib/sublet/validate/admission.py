@@ -40,7 +40,8 @@ def _upholds(found: Any, wanted: Any, key: str = "") -> bool:
 def _expected(cluster: Cluster) -> Iterator[dict[str, Any]]:
     for name in ("admission", "network"):
         module = component((bundled.COMPONENTS,), name)
-        for content in module.platform(cluster).values() if module else ():
+        assert module, "it ships with Sublet"
+        for content in module.platform(cluster).values():
             for each in content if isinstance(content, list) else [content]:
                 if each.get("kind") in _ENFORCING or each.get("apiVersion", "").startswith(("constraints.", "cilium.")):
                     yield each

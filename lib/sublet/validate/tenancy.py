@@ -1,20 +1,19 @@
 """A tenant's namespace, quota, queues and host permissions are no wider than its file and tier allow."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
+from itertools import product
 
+from sublet.admission.permissions import READ, RoleRule, owner_rules
 from sublet.base.findings import Finding
 from sublet.model import names
 from sublet.model.cluster import Cluster
+from sublet.model.facts import FACTS
 from sublet.model.tenant import Tenant
 from sublet.spec.quantity import amount, plain
 from sublet.validate.manifests import Manifest, Output
 
 _POD_SECURITY = ["baseline", "restricted"]
-_FACTS = (names.GRANTS, names.SHARE_POOLS, names.PRIORITY_CLASSES, names.REGISTRIES, names.FLAGS)
-# Whoever can write one of these can lift a boundary.
-_GUARDS = {"*", "namespaces", "resourcequotas", "limitranges", "networkpolicies", "ciliumnetworkpolicies"}
-_GUARDS |= {"roles", "rolebindings", "endpoints", "endpointslices", "pods/binding", "bindings", "podgroups"}
 _EVERYONE = {"system:authenticated", "system:unauthenticated", "system:serviceaccounts"}
 
 
@@ -52,7 +51,7 @@ def _namespace(tenant: Tenant, output: Output) -> Iterator[Finding]:
     if not found:
         yield output.lacks(f"the Namespace {tenant.namespace} is missing")
     labels = {key: value for key, value in tenant.namespace_labels.items() if key.startswith("sublet/")}
-    facts = {key: tenant.admission_facts.get(key) for key in _FACTS}
+    facts = {key: tenant.admission_facts.get(key) for key in FACTS}
     for namespace in found:
         for section, wanted in (("labels", labels), ("annotations", facts)):
             for key, value in wanted.items():
@@ -113,15 +112,37 @@ def _bindings(tenant: Tenant, output: Output) -> Iterator[Finding]:
                 yield binding.breaks(
                     f"{name} is no owner of {tenant.name}, and gets rights in its namespace", "subjects"
                 )
-            elif ours and not _is_harmless(binding, roles):
-                yield binding.breaks(f"{name} could lift the quota or the network policies with this role", "roleRef")
+            elif ours and (excess := _beyond_the_tier(tenant, binding, roles)):
+                yield binding.breaks(f"{name} could {excess}, which its tier does not allow", "roleRef")
 
 
-def _is_harmless(binding: Manifest, roles: Mapping[str, Manifest]) -> bool:
+def _rights(rules: Iterable[RoleRule]) -> set[tuple[str, str, str, str]]:
+    """Verb, group, resource and name. The name is empty for a right to all objects."""
+    return {
+        right
+        for rule in rules
+        for right in product(
+            rule.get("verbs") or (),
+            rule.get("apiGroups") or (),
+            rule.get("resources") or (),
+            rule.get("resourceNames") or [""],
+        )
+    }
+
+
+def _beyond_the_tier(tenant: Tenant, binding: Manifest, roles: Mapping[str, Manifest]) -> str | None:
     name = binding.get("roleRef", "name")
     if binding.get("roleRef", "kind") != "Role" or name not in roles:
-        return bool(name == "view")
-    return not any(
-        _GUARDS & set(rule.get("resources") or ()) and set(rule["verbs"]) - {"get", "list", "watch"}
-        for rule in roles[name].get("rules") or ()
-    )
+        return None if name == "view" else f"do all that the role {name} grants"
+    rules, allowed_rules = roles[name].get("rules") or (), owner_rules(tenant)
+    if rules == allowed_rules:
+        return None
+    allowed = _rights(allowed_rules)
+    for verb, group, resource, only in sorted(_rights(rules) - allowed):
+        # A `get` on a subresource such as pods/exec opens a stream.
+        only_reads = (
+            verb in READ and resource != "*" and ("/" not in resource or resource.endswith(("/log", "/status")))
+        )
+        if not only_reads and (verb, group, resource, "") not in allowed:
+            return f"{verb} {resource}{'.' if group else ''}{group} {only}".strip()
+    return None

@@ -24,7 +24,7 @@ spec:
   - name: grants
     expression: string(dyn(namespaceObject).metadata.?annotations.orValue({})[?'sublet/grants'].orValue(''))
   - name: ownNodes
-    expression: "'dedicated-cpu' in string(dyn(namespaceObject).metadata.?annotations.orValue({})[?'sublet/flags'].orValue('')).split(',').filter(item, item != '')"
+    expression: "'dedicated-cpu' in string(dyn(namespaceObject).metadata.?annotations.orValue({})[?'sublet/flags'].orValue('')).split(',')"
   - name: meta
     expression: dyn(object).metadata
   - name: spec

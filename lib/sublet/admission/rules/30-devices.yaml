@@ -1,0 +1,83 @@
+# Ways to a GPU that go round the device plugin.
+
+- name: visible-devices
+  judges: [pods]
+  why: NVIDIA's runtime gives a container whichever GPUs this variable names.
+  holds: |
+    variables.containers.all(c, c.?env.orValue([]).all(e, e.name != 'NVIDIA_VISIBLE_DEVICES'
+      || (has(e.valueFrom)
+        ? variables.fraction && 'runai/shared-gpu-configmap' in variables.annotations
+          && e.valueFrom.?configMapKeyRef.?name.orValue('').matches('-shared-gpu-i?[0-9]+$')
+          && e.valueFrom.configMapKeyRef.name.startsWith(variables.annotations['runai/shared-gpu-configmap'])
+        : e.?value.orValue('') in ['void', 'none'])))
+  message: remove NVIDIA_VISIBLE_DEVICES; the GPUs that a container asks for are visible without it.
+  cases:
+  - about: all devices
+    denied: {container: {env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]}}
+    admitted: {container: {env: [{name: NVIDIA_VISIBLE_DEVICES, value: void}]}}
+  - about: devices from a ConfigMap
+    like: fraction-pod
+    denied:
+      container: {env: [{name: NVIDIA_VISIBLE_DEVICES, valueFrom: {configMapKeyRef: {name: mine, key: k}}}]}
+    admitted:
+      container:
+        env: [{name: NVIDIA_VISIBLE_DEVICES, valueFrom: {configMapKeyRef: {name: probe-abc1234-shared-gpu-0, key: k}}}]
+  - about: all devices in a debug container
+    via: ephemeralcontainers
+    denied: {debug: {env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]}}
+    admitted: {debug: {}}
+
+- name: debug-devices
+  judges: [pods]
+  when: update
+  why: KAI blanks the variable in a pod's other containers, but not in ephemeral ones, whose image may set it.
+  holds: |
+    variables.runtime != 'nvidia' || variables.spec.?ephemeralContainers.orValue([]).all(c,
+      c.?env.orValue([]).exists(e, e.name == 'NVIDIA_VISIBLE_DEVICES' && e.?value.orValue('') == 'void'))
+  message: to debug a pod that runs under NVIDIA's runtime, pass --env NVIDIA_VISIBLE_DEVICES=void.
+  cases:
+  - about: a debug container that keeps its image's devices
+    like: fraction-pod
+    via: ephemeralcontainers
+    denied: {debug: {}}
+    admitted: {debug: {env: [{name: NVIDIA_VISIBLE_DEVICES, value: void}]}}
+
+- name: kai-configmap
+  judges: [gpu-configmaps]
+  why: KAI tells a fraction its GPU in these ConfigMaps. Whoever writes one chooses the GPU.
+  holds: variables.byPlatform || !variables.new.metadata.?name.orValue('').matches('-shared-gpu-i?[0-9]+(-evar)?$')
+  message: KAI tells a fraction its GPU in the ConfigMaps named *-shared-gpu-*; pick another name.
+  cases:
+  - {about: KAI's ConfigMap, like: config-map, denied: {name: probe-abc1234-shared-gpu-0}}
+
+- name: runtime-class
+  judges: [pods]
+  when: create
+  why: NVIDIA's runtimes hand out GPUs by a variable that any image can set, and a vNode tenant must stay in its sandbox.
+  holds: |
+    variables.isolation == 'vnode' && !variables.controlPlane
+      ? variables.runtime == 'vnode'
+      : variables.runtime == '' || (variables.runtime == 'nvidia' && variables.fraction)
+  message: remove runtimeClassName; GPU pods need none, and the platform sets it where one applies.
+  cases:
+  - {about: NVIDIA's runtime, denied: {spec: {runtimeClassName: nvidia}}}
+  - {about: NVIDIA's CDI runtime, like: fraction-pod, denied: {spec: {runtimeClassName: nvidia-cdi}}}
+  - {about: leaving vNode, tenant: sandbox, denied: {}, admitted: {spec: {runtimeClassName: vnode}}}
+
+- name: cdi
+  judges: [pods]
+  why: The container runtime injects any device that such an annotation names.
+  holds: variables.touchedAnnotations.all(key, !key.matches('^([a-z0-9.-]+[.])?cdi[.]k8s[.]io/'))
+  message: remove the cdi.k8s.io annotation, and ask for the device in resources.limits.
+  cases:
+  - {about: a CDI annotation, denied: {annotations: {cdi.k8s.io/gpu: nvidia.com/gpu=all}}}
+  - {about: an NRI annotation, denied: {annotations: {nvidia.cdi.k8s.io/container.main: all}}}
+
+- name: resource-claims
+  judges: [pods]
+  when: create
+  why: Neither the quota nor the grants know of devices that are claimed in this way.
+  holds: size(variables.spec.?resourceClaims.orValue([])) == 0
+  message: remove resourceClaims, and ask for GPUs in resources.limits.
+  cases:
+  - {about: a resource claim, denied: {spec: {resourceClaims: [{name: gpu, resourceClaimName: gpu}]}}}

@@ -1,0 +1,38 @@
+"""What the admission rules need to know of a tenant. They read it from annotations on its Namespace."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from sublet.model import names
+
+if TYPE_CHECKING:
+    from sublet.model.tenant import Tenant
+
+
+def _grants(tenant: Tenant) -> list[str]:
+    grants = tenant.grants.values()
+    whole = [f"{grant.pool.name}={grant.offer.resource}" for grant in grants if grant.limit >= 1]
+    fractions = [f"{grant.pool.name}={names.FRACTION}" for grant in grants if grant.pool.mode == "fractions"]
+    return sorted(whole + fractions)
+
+
+def _flags(tenant: Tenant) -> list[str]:
+    flags = {"dedicated-cpu": bool(tenant.own_cpu_pools), "require-digest": tenant.tier.images.require_digest}
+    return [flag for flag, is_set in flags.items() if is_set]
+
+
+FACTS: dict[str, Callable[[Tenant], Iterable[str]]] = {
+    names.GRANTS: _grants,
+    names.SHARE_POOLS: lambda tenant: [pool.name for pool in tenant.pools if pool.spec.sharing.replicas],
+    names.PRIORITY_CLASSES: lambda tenant: tenant.tier.priority_classes,
+    names.REGISTRIES: lambda tenant: [registry.rstrip("/") + "/" for registry in tenant.tier.images.registries],
+    names.FLAGS: _flags,
+}
+
+
+def facts(tenant: Tenant) -> dict[str, str]:
+    """Each is a comma-separated list. Empty ones are left out."""
+    lists = {annotation: ",".join(items(tenant)) for annotation, items in FACTS.items()}
+    return {annotation: text for annotation, text in lists.items() if text}

@@ -1,0 +1,22 @@
+"""Policies of a platform team's own."""
+
+from sublet.output.serialize import to_yaml
+from tests.codes.table import Finding, compiled, steps, write
+from tests.support.host import named
+
+
+def own_policy(expression):
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}
+    spec = {
+        "matchConstraints": {"resourceRules": [rule]},
+        "validations": [{"expression": expression}],
+        "variables": [{"name": "images", "expression": "object.spec.containers.map(c, c.image)"}],
+    }
+    policy = named("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "own", spec=spec)
+    return write("compiled/fleet/platform/manifests/policies/own.yaml", to_yaml(policy))
+
+
+CASES = [
+    Finding("cel", steps(compiled, own_policy("size(variables.images")), "validate"),
+    Finding("unknown-cel", steps(compiled, own_policy("isURL(variables.images[0])")), "validate"),
+]

@@ -1,0 +1,133 @@
+"""Objects as tenants, the syncer and KAI send them to the host."""
+
+from copy import deepcopy
+
+from sublet.model.release import merged
+
+POOL, QUEUE, GPU = "kai.scheduler/node-pool", "kai.scheduler/queue", "nvidia.com/gpu"
+DIGEST = "@sha256:" + "a" * 64
+
+
+def pod(container=None, labels=None, annotations=None, **spec):
+    """A CPU pod that passes restricted Pod Security."""
+    security = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}}
+    main = merged({"name": "main", "image": "example.invalid/app:1", "securityContext": security}, container or {})
+    identity = {"runAsNonRoot": True, "runAsUser": 1000, "seccompProfile": {"type": "RuntimeDefault"}}
+    metadata = {"name": "probe", "labels": labels or {}, "annotations": annotations or {}}
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": metadata,
+        "spec": {"securityContext": identity, "containers": [main], **spec},
+    }
+
+
+def asks(resource=GPU, count=1):
+    return {"resources": {"limits": {resource: str(count)}}}
+
+
+def gpu_pod(tenant="genomics", pool="whole", container=None, labels=None, **rest):
+    placement = {
+        "schedulerName": "kai-scheduler",
+        "nodeSelector": {POOL: pool},
+        "tolerations": [{"key": GPU, "operator": "Equal", "value": pool, "effect": "NoSchedule"}],
+    }
+    queue = {key: value for key, value in {POOL: pool, QUEUE: f"{pool}.{tenant}", **(labels or {})}.items() if value}
+    return pod(asks() if container is None else container, queue, **placement | rest)
+
+
+def fraction_pod(tenant="playground", pool="parts", container=None, annotations=None, **rest):
+    return gpu_pod(tenant, pool, container or {}, annotations={"gpu-fraction": "0.25", **(annotations or {})}, **rest)
+
+
+def synced(tenant, original):
+    """As the vCluster syncer writes a pod to the host."""
+    result = deepcopy(original)
+    result["metadata"]["labels"] |= {"vcluster.loft.sh/managed-by": tenant, "vcluster.loft.sh/namespace": "default"}
+    result["metadata"]["annotations"] |= {
+        "cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
+        "vcluster.loft.sh/labels": "\n".join(
+            f'{key}="{value}"' for key, value in original["metadata"]["labels"].items()
+        ),
+        "vcluster.loft.sh/object-kind": "/v1, Kind=Pod",
+    }
+    result["spec"] |= {
+        "automountServiceAccountToken": False,
+        "enableServiceLinks": False,
+        "dnsPolicy": "None",
+        "dnsConfig": {"nameservers": ["10.96.7.7"]},
+        "hostAliases": [{"ip": "10.96.7.1", "hostnames": ["kubernetes.default.svc"]}],
+        "priority": 0,
+    }
+    result["spec"]["containers"][0].setdefault("env", []).append(
+        {"name": "KUBERNETES_SERVICE_HOST", "value": "10.96.7.1"}
+    )
+    waits = [
+        {"key": f"node.kubernetes.io/{state}", "operator": "Exists", "effect": "NoExecute"}
+        for state in ("not-ready", "unreachable")
+    ]
+    result["spec"]["tolerations"] = waits + result["spec"].get("tolerations", [])
+    return result
+
+
+def core_dns(tenant):
+    container = {
+        "image": "docker.io/coredns/coredns:1.12.1",
+        "securityContext": {"capabilities": {"add": ["NET_BIND_SERVICE"]}},
+    }
+    return synced(tenant, pod(container, {"k8s-app": "vcluster-kube-dns"}))
+
+
+def visible(**source):
+    return {"env": [{"name": "NVIDIA_VISIBLE_DEVICES", **source}]}
+
+
+def from_map(name):
+    return visible(valueFrom={"configMapKeyRef": {"name": name, "key": "NVIDIA_VISIBLE_DEVICES"}})
+
+
+def other(kind, api_version="v1", name="probe", labels=None, **body):
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "labels": labels or {}}, **body}
+
+
+def claim(**spec):
+    return other(
+        "PersistentVolumeClaim",
+        spec={"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}, **spec},
+    )
+
+
+def service(**spec):
+    return other("Service", spec={"ports": [{"port": 80}], **spec})
+
+
+def job(labels):
+    return other("Job", "batch/v1", labels=labels, spec={"template": {"spec": pod(restartPolicy="Never")["spec"]}})
+
+
+def webhook_fraction_pod(tenant):
+    """As KAI's webhook leaves it."""
+    marks = {"runai/shared-gpu-configmap": "probe-abc1234-shared-gpu"}
+    return fraction_pod(tenant, annotations=marks, runtimeClassName="nvidia")
+
+
+def fit_for(tenant, sample):
+    """`audited` runs only pinned images from its own registry."""
+    if tenant == "audited" and sample["kind"] == "Pod" and "k8s-app" not in sample["metadata"]["labels"]:
+        sample["spec"]["containers"][0]["image"] = f"registry.example.com/ml/app{DIGEST}"
+    return sample
+
+
+# What a rule's case can start from: the tenant that usually sends it, and the object for a given tenant.
+SAMPLES = {
+    "cpu-pod": ("genomics", lambda tenant: pod()),
+    "gpu-pod": ("genomics", gpu_pod),
+    "mig-pod": ("genomics", lambda tenant: gpu_pod(tenant, "mig", asks("nvidia.com/mig-3g.40gb"))),
+    "share-pod": ("playground", lambda tenant: gpu_pod(tenant, "sliced")),
+    "fraction-pod": ("playground", webhook_fraction_pod),
+    "core-dns": ("customer", core_dns),
+    "job": ("genomics", lambda tenant: job({})),
+    "claim": ("genomics", lambda tenant: claim()),
+    "service": ("genomics", lambda tenant: service()),
+    "config-map": ("genomics", lambda tenant: other("ConfigMap")),
+}

@@ -1,0 +1,70 @@
+"""Turns the cases beside each admission rule into requests. docs/contributing.md has their format."""
+
+from dataclasses import dataclass
+
+from sublet.admission.library import rules
+from tests.support import objects
+from tests.support.objects import SAMPLES
+
+USERS = {
+    "pod-grouper": "system:serviceaccount:kai-scheduler:pod-grouper",
+    "kubernetes": "system:serviceaccount:kube-system:generic-garbage-collector",
+}
+
+
+@dataclass
+class Request:
+    name: str
+    tenant: str
+    new: dict
+    rule: str | None
+    """The rule that must deny it, or None if it must be admitted."""
+    old: dict | None = None
+    via: str = "create"
+    user: str | None = None
+    """By default, an account of the tenant's own."""
+    options: dict | None = None
+
+
+def _patched(base, patch):
+    """As a JSON merge patch does it."""
+    if not isinstance(patch, dict):
+        return patch
+    result = dict(base) if isinstance(base, dict) else {}
+    for key, value in patch.items():
+        result[key] = _patched(result.get(key), value)
+    return {key: value for key, value in result.items() if value is not None}
+
+
+def _edited(sample, edit):
+    metadata = {key: edit[key] for key in ("name", "labels", "annotations") if key in edit}
+    body = {key: edit[key] for key in ("spec", "status", "data") if key in edit}
+    result = _patched(sample, {"metadata": metadata | edit.get("metadata", {}), **body})
+    for key, field in (("container", "containers"), ("init", "initContainers"), ("debug", "ephemeralContainers")):
+        if key in edit:
+            main = sample["spec"]["containers"][0]
+            other = {"name": key, "image": main["image"], "securityContext": main["securityContext"]}
+            result = _patched(result, {"spec": {field: [_patched(main if key == "container" else other, edit[key])]}})
+    return result
+
+
+def _request(rule, case, side):
+    edit = case.get(side, {})
+    usual_tenant, build = SAMPLES[edit.get("like", case.get("like", "cpu-pod"))]
+    tenant = edit.get("tenant", case.get("tenant", usual_tenant))
+    sample = objects.fit_for(tenant, build(tenant))
+    before = _edited(sample, edit.get("before", case.get("before", {})))
+    via = case.get("via", "create")
+    return Request(
+        f"{rule.name}: {case['about']}" + ("" if side == "denied" else ", its neighbour"),
+        tenant,
+        _edited(before, edit),
+        rule.name if side == "denied" else None,
+        None if via == "create" else before,
+        via,
+        USERS.get(edit.get("by", case.get("by"))),
+        edit.get("options"),
+    )
+
+
+REQUESTS = [_request(rule, case, side) for rule in rules() for case in rule.cases for side in ("denied", "admitted")]

@@ -1,0 +1,65 @@
+"""`validate` compiles every expression, and allows a Role no more than the table of kinds does."""
+
+import shutil
+
+import pytest
+
+from sublet.output.serialize import to_yaml
+from tests.codes.cases.expressions import own_policy
+from tests.support.repo import Repo
+
+
+@pytest.fixture
+def repo(mixed, tmp_path):
+    return Repo(shutil.copytree(mixed.root, tmp_path / "copy"), mixed.cluster)
+
+
+def found(repo, *codes):
+    findings = repo("validate", "--upstream", repo.root, "--format", "json").json["findings"]
+    return [finding["message"] for finding in findings if finding["code"] in codes]
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"),
+    [
+        ("variables.images.all(image, image != 'latest')", None),
+        ("variables.images.all(image, image != 'latest'", "does not compile"),
+        ('"do not use "latest"" != ""', "does not compile"),
+        ("1 + 'one' == 2", "does not compile"),
+        ("size(variables.imagse) > 0", "variables.imagse is not declared"),
+        ("'a'.startWith('a')", "only parsed"),
+    ],
+)
+def test_an_expression_is_compiled(repo, expression, cause):
+    own_policy(expression)(repo)
+    assert [cause in message for message in found(repo, "cel", "unknown-cel")] == ([True] if cause else [])
+
+
+def test_so_are_those_inside_a_vcluster(repo):
+    file = repo.output("genomics") / "values/vcluster.yaml"
+    file.write_text(file.read_text().replace("dyn(object).", "dyn(object.", 1))
+    assert found(repo, "cel")
+
+
+@pytest.mark.parametrize(
+    ("tenant", "group", "resource", "verb", "allowed"),
+    [
+        ("serving", "ray.io", "rayclusters", "create", False),
+        ("serving", "networking.k8s.io", "ingresses", "patch", False),
+        ("serving", "*", "pods", "create", False),
+        ("serving", "", "pods", "*", False),
+        ("serving", "", "serviceaccounts", "impersonate", False),
+        ("serving", "", "pods/proxy", "get", False),
+        ("genomics", "", "pods", "create", False),
+        ("genomics", "", "pods/exec", "get", False),
+        ("serving", "networking.k8s.io", "ingresses", "list", True),
+        ("serving", "batch", "jobs", "create", True),
+    ],
+)
+def test_a_role_is_held_to_the_table(repo, tenant, group, resource, verb, allowed):
+    role, binding = repo.one(tenant, "Role"), repo.one(tenant, "RoleBinding")
+    role["rules"].append({"apiGroups": [group], "resources": [resource], "verbs": [verb]})
+    (repo.output(tenant) / "manifests/rbac.yaml").write_text(to_yaml([role, binding]))
+    assert [f"{verb} {resource}" in message for message in found(repo, "isolation-broken")] == (
+        [] if allowed else [True]
+    )
