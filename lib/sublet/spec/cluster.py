@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from sublet.spec.base import Mistake, Section
 from sublet.spec.fields import DISTINCT, Cidrs, Host, Minor, Name, Ports, Text, Version, between, matching
 from sublet.spec.hardware import GpuModel, NodeType
+from sublet.spec.markers import OpenIfAbsent
 from sublet.spec.pool import LabelKey, PoolSpec
 from sublet.spec.quantity import Count
 from sublet.spec.tenant import GrantSpec
@@ -50,9 +51,9 @@ class Scaleway(Section):
     """The control plane's offer."""
     upgrade_window: UpgradeWindow = Field(default_factory=UpgradeWindow)
     """Patch upgrades replace nodes, and so restart pods."""
-    api_allow: Cidrs = ()
+    api_allow: Annotated[Cidrs, OpenIfAbsent("everyone")] = ()
     """Who may reach the Kubernetes API, besides Scaleway's own ranges. Everyone if absent."""
-    private_nodes: bool = False
+    private_nodes: Annotated[bool, OpenIfAbsent("false")] = False
     """Nodes have no public address and reach the internet through a gateway."""
     state_bucket: Host | None = None
     """Object Storage bucket for Terraform's state. Without it, state is kept in `state/`, outside git."""
@@ -114,7 +115,7 @@ class Oidc(Section):
     """The claim that lists a user's groups."""
     scopes: tuple[Token, ...] = ("email", "groups")
     """Scopes to ask for, besides `openid`."""
-    addresses: Cidrs = ()
+    addresses: Annotated[Cidrs, OpenIfAbsent("the whole internet")] = ()
     """The issuer's addresses. Without them, control planes may reach the internet on the issuer's port."""
 
     @property

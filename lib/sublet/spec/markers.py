@@ -65,5 +65,22 @@ class VclusterOnly:
     """The setting does nothing for a tenant that has no vCluster."""
 
 
+@dataclass(frozen=True)
+class OpenIfAbsent:
+    """Leaving the key out is wider than giving it a value, so a blank one is reported."""
+
+    meaning: str
+
+
+def if_absent(field: FieldInfo) -> str | None:
+    """What the key's absence means, if that is wider than a value. A bound or an allow-list needs no second marker."""
+    if declared := marker(field, OpenIfAbsent):
+        return declared.meaning
+    access = marker(field, Access)
+    if access and access.widens in (BOUND.widens, ALLOW_LIST.widens) and field.default in (None, ()):
+        return "no restriction"
+    return None
+
+
 def marker(field: FieldInfo, kind: type[M]) -> M | None:
     return next((found for found in field.metadata if isinstance(found, kind)), None)

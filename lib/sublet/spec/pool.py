@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from sublet.spec.base import Mistake, Section
 from sublet.spec.fields import DISTINCT, POSITIVE, Name, Text, matching, one_or_many
 from sublet.spec.hardware import Node
+from sublet.spec.markers import OpenIfAbsent
 from sublet.spec.quantity import Bytes, Count, Price
 
 HOSTNAME_LABEL = "kubernetes.io/hostname"
@@ -76,7 +77,7 @@ class PoolSpec(Section):
     """Your price of a node for an hour, in place of the catalog's."""
     sharing: Sharing = Field(default_factory=Sharing)
     """Whole GPUs if absent."""
-    dedicated_to: Name | None = None
+    dedicated_to: Annotated[Name | None, OpenIfAbsent("every tenant")] = None
     """The only tenant that may use the pool. A dedicated CPU pool also takes its control plane."""
     topology: Annotated[tuple[LabelKey, ...], Field(max_length=16), DISTINCT] = ()
     """Node labels that group well-connected GPUs, widest first, such as `kubernetes.io/hostname`."""

@@ -7,11 +7,19 @@ from pydantic import Field, model_validator
 
 from sublet.spec.base import Mistake, Section
 from sublet.spec.fields import DISTINCT, POSITIVE, Cidr, Group, Host, Name, Ports, Text, between
-from sublet.spec.markers import ADDING_WIDENS, ANY_CHANGE_WIDENS, NEUTRAL, Effective, VclusterOnly, widening
+from sublet.spec.markers import (
+    ADDING_WIDENS,
+    ANY_CHANGE_WIDENS,
+    NEUTRAL,
+    Effective,
+    OpenIfAbsent,
+    VclusterOnly,
+    widening,
+)
 from sublet.spec.quantity import GI, MI, Bytes, Count, Cpu, Units, bytes_text, cpu_text
 
 # An empty list would mean every port, so that removing the last one would open them all.
-SomePorts = Annotated[Ports, Field(min_length=1)]
+SomePorts = Annotated[Ports, Field(min_length=1), OpenIfAbsent("every port")]
 
 
 class GrantSpec(Section):

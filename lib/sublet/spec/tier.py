@@ -14,6 +14,7 @@ from sublet.spec.markers import (
     LOWERING_WIDENS,
     NEUTRAL,
     RAISING_WIDENS,
+    OpenIfAbsent,
     VclusterOnly,
     widening,
 )
@@ -62,7 +63,7 @@ class QueuePolicy(Section):
 class Images(Section):
     registries: Annotated[tuple[Registry, ...], ALLOW_LIST.meaning("has looser image rules")] = ()
     """Where images may come from. Anywhere if absent."""
-    require_digest: Annotated[bool, LOWERING_WIDENS.meaning("has looser image rules")] = False
+    require_digest: Annotated[bool, LOWERING_WIDENS.meaning("has looser image rules"), OpenIfAbsent("false")] = False
     """Images must be pinned with `@sha256:`."""
 
 
@@ -82,16 +83,20 @@ class Tier(Section):
     ] = "vcluster"
     """`private-nodes` and `vnode` need a licence from vCluster's makers."""
     pod_security: Annotated[
-        Literal["baseline", "restricted"], widening("restricted", "baseline").meaning("leaves restricted Pod Security")
+        Literal["baseline", "restricted"],
+        widening("restricted", "baseline").meaning("leaves restricted Pod Security"),
+        OpenIfAbsent("baseline"),
     ] = "baseline"
     """The Pod Security level that the host enforces."""
-    internet: Annotated[bool, RAISING_WIDENS.meaning("gains the internet")] = True
+    internet: Annotated[bool, RAISING_WIDENS.meaning("gains the internet"), OpenIfAbsent("true")] = True
     """Whether pods may reach public addresses."""
     load_balancers: Annotated[Count, RAISING_WIDENS.meaning("gains load balancers or node ports")] = 0
     """Services of type LoadBalancer that a tenant may have."""
     node_ports: Annotated[Count | None, RAISING_WIDENS.meaning("gains load balancers or node ports")] = None
     """Node ports that a tenant may take. Defaults to four for each load balancer, which uses one a port."""
-    priority_classes: Annotated[tuple[Host, ...], DISTINCT, ADDING_WIDENS.meaning("gains priority")] = PRIORITY_CLASSES
+    priority_classes: Annotated[
+        tuple[Host, ...], DISTINCT, ADDING_WIDENS.meaning("gains priority"), OpenIfAbsent("all of KAI's classes")
+    ] = PRIORITY_CLASSES
     """Priority classes that GPU pods may name."""
     ceilings: Ceilings = Field(default_factory=Ceilings)
     """The most that one tenant file may ask for."""
