@@ -16,7 +16,9 @@ MIG_LAYOUT = codes.error("mig-layout", "A MIG layout cannot be placed on the car
 MPS_BESIDE_MIG = codes.warning(
     "mps-beside-mig", "MPS and MIG in one cluster need a workaround that is untried on hardware."
 )
-MIG_BORROWING = codes.warning("mig-borrowing", "Borrowing one MIG profile can block another tenant's guarantee.")
+MIG_BORROWING = codes.warning(
+    "mig-borrowing", "Borrowing one MIG profile can block another tenant's guarantee.", hazard=True
+)
 MIG_UNCOUNTED = codes.warning("mig-uncounted", "KAI does not count a `+me` profile against a queue.")
 
 

@@ -13,7 +13,7 @@ UNKNOWN_POOL = codes.error("unknown-pool", "A grant names a pool that does not e
 UNKNOWN_PROFILE = codes.error("unknown-profile", "A grant's MIG profile is not in the pool's layout.")
 UNKNOWN_DEPARTMENT = codes.error("unknown-department", "A tenant names a department that does not exist.")
 FRACTION = codes.error("fraction", "A grant has a fraction where only whole units exist.")
-UNKNOWN_TENANT = codes.warning("unknown-tenant", "An `allow_from` or `dedicated_to` names no tenant.")
+UNKNOWN_TENANT = codes.warning("unknown-tenant", "An `allow_from` or `dedicated_to` names no tenant.", hazard=True)
 
 # A warning stays in a green inventory, so every later command pays for its suggestion.
 _MOST_SUGGESTIONS = 20

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,13 @@ from sublet import catalog
 from sublet.base import codes
 from sublet.base.findings import MAX_MISTAKES, Failure, Finding, Place, Refused, shown, suggest
 from sublet.inventory import gate, reader
+from sublet.inventory.blanks import left_open
 from sublet.inventory.by_tier import resolve_tenants
 from sublet.inventory.classes import Resolved, resolve, target_name
 from sublet.inventory.layout import TARGETS, ClusterFiles, Layout, discover
 from sublet.inventory.origins import Origins
 from sublet.inventory.runaway import INVENTORY, included, runaways
-from sublet.inventory.validation import validate
+from sublet.inventory.validation import S, validate, with_pool_size
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.spec.cluster import ClusterSpec
@@ -148,6 +150,13 @@ def _blamed(path: str, complaint: str) -> Place:
     return Place(path, ("parameters", *(int(key) if re.fullmatch("[0-9]{1,4}", key) else key for key in keys)))
 
 
+def _section(fleet: Fleet, model: type[S], data: Any, place: Place, own: Any = None) -> S | None:
+    section = validate(model, data, place, fleet.findings, own)
+    if section:
+        fleet.findings += islice(left_open(model, data, place, fleet.origins), MAX_MISTAKES)
+    return section
+
+
 def _build_cluster(
     fleet: Fleet,
     name: str,
@@ -164,7 +173,7 @@ def _build_cluster(
     elif files.platform in resolved:
         parameters = resolved[files.platform].parameters
         place = Place(files.platform, ("parameters", "cluster"))
-        if spec := validate(ClusterSpec, parameters.get("cluster"), place, fleet.findings):
+        if spec := _section(fleet, ClusterSpec, parameters.get("cluster"), place):
             cluster = fleet.clusters[name] = Cluster(name, files.platform, spec, catalog.built_in(), parameters)
 
     for tenant, path in sorted(files.tenants.items()):
@@ -173,10 +182,13 @@ def _build_cluster(
         parameters, place = resolved[path].parameters, Place(path, ("parameters",))
         tier_name, written = fleet.documents[path]["classes"][0], parameters.get("tier")
         if tier_name not in tiers or tiers[tier_name][0] != written:
-            tiers[tier_name] = written, validate(Tier, written, place.at("tier"), fleet.findings)
+            tiers[tier_name] = written, _section(fleet, Tier, written, place.at("tier"))
         tier = tiers[tier_name][1]
         in_file = fleet.documents[path]["parameters"]["tenant"]
-        own = validate(TenantSpec, parameters.get("tenant"), place.at("tenant"), fleet.findings, in_file)
+        before = len(fleet.findings)
+        own = _section(fleet, TenantSpec, parameters.get("tenant"), place.at("tenant"), in_file)
+        if cluster and not own:
+            fleet.findings[before:] = [with_pool_size(finding, cluster) for finding in fleet.findings[before:]]
         if cluster and tier and own:
             cluster.tenants[tenant] = Tenant(tenant, path, own, tier_name, tier, parameters, cluster, in_file)
 
@@ -193,5 +205,7 @@ def _check_unused_classes(fleet: Fleet, classes: dict[str, Any]) -> None:
             fleet.findings.append(Finding(UNUSED_CLASS, Place(path), message, fix))
         elif "tier" in parameters and "${" not in str(parameters["tier"]):
             found: list[Finding] = []
-            validate(Tier, parameters["tier"], Place(path, ("parameters", "tier")), found)
-            fleet.findings += [finding for finding in found if finding.code != codes.MISSING_KEY]
+            place = Place(path, ("parameters", "tier"))
+            validate(Tier, parameters["tier"], place, found)
+            mistakes = [finding for finding in found if finding.code != codes.MISSING_KEY]
+            fleet.findings += mistakes or left_open(Tier, parameters["tier"], place, fleet.origins)

@@ -39,6 +39,16 @@ class Origins:
                 return found
         return None
 
+    def written(self, place: Place) -> str | None:
+        """The single value at these keys, as the strongest file that has them spells it."""
+        if (found := self.find(place)) is None:
+            return None
+        node = self._tree(found.path)
+        for key in place.keys:
+            entry = _entry(node, key) if node else None
+            node = entry[1] if entry else None
+        return node.value if isinstance(node, yaml.ScalarNode) else None
+
     def _nearest(self, place: Place) -> Place:
         candidates = [
             deepest(path, self._tree(path), place.keys) for path in (place.path, *self.classes.get(place.path, ()))
@@ -72,5 +82,11 @@ def _entry(node: yaml.Node, key: str | int) -> tuple[yaml.Node, yaml.Node] | Non
         return node.value[key], node.value[key]
     if isinstance(node, yaml.MappingNode):
         spellings = (key, f"~{key}", f"={key}")
-        return next(((name, value) for name, value in node.value if name.value in spellings), None)
+        inherited: list[yaml.Node] = []
+        for name, value in node.value:
+            if name.value in spellings:
+                return name, value
+            if name.value == "<<":
+                inherited += value.value if isinstance(value, yaml.SequenceNode) else [value]
+        return next(filter(None, (_entry(source, key) for source in inherited)), None)
     return None

@@ -1,13 +1,15 @@
 """Reads one YAML file into plain data, within limits, typing scalars as Kapitan's inventory does (YAML 1.2)."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import yaml
 
 from sublet.base import codes
 from sublet.base.findings import Finding, Place, Refused, shown
+from sublet.spec.tenant import TenantSpec
 
 DUPLICATE_KEY = codes.error("duplicate-key", "A key appears twice in one mapping.")
 AMBIGUOUS = codes.error("ambiguous", "YAML readers would disagree on a value.")
@@ -32,6 +34,16 @@ _OTHER_BASE = re.compile(r"[-+]?0(x[0-9a-fA-F]+|o[0-7]+|b[01]+)")
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d\u201e"
 
 
+def _holds_text(annotation: Any) -> bool:
+    return annotation is str or (get_origin(annotation) is not dict and any(map(_holds_text, get_args(annotation))))
+
+
+# As a number, `+4711` would lose its sign before the model could see it.
+_TEXT_SETTINGS = [
+    ["parameters", "tenant", name] for name, field in TenantSpec.model_fields.items() if _holds_text(field.annotation)
+]
+
+
 @dataclass(slots=True)
 class _Anchored:
     value: Any
@@ -42,8 +54,9 @@ class _Anchored:
 class _Builder:
     """Works on the parser's events, so that a limit stops it before the rest of the file is read."""
 
-    def __init__(self, path: str, content: bytes, limit: int) -> None:
+    def __init__(self, path: str, content: bytes, limit: int, keys: Sequence[str]) -> None:
         self.path = path
+        self.keys = list(keys)
         self.next_event = yaml.CBaseLoader(content).get_event
         self.anchors: dict[str, _Anchored] = {}
         self.most = limit * MAX_EXPANSION
@@ -116,6 +129,8 @@ class _Builder:
         if _OTHER_BASE.fullmatch(text):
             message = f"{shown(text)} could be text or a number in another base"
             raise self.refuse(event, AMBIGUOUS, message, "put it in quotes, or write the number in decimal")
+        if text[0] in "+-" and self.keys[:3] in _TEXT_SETTINGS:
+            return text
         return int(text) if _INTEGER.fullmatch(text) else float(text) if _FLOAT.fullmatch(text) else text
 
     def check_length(self, event: Any, items: int) -> None:
@@ -140,7 +155,9 @@ class _Builder:
                 fix = "write `key: value`; if this is text such as {{ x }}, put it in quotes"
                 raise self.refuse(event, codes.SYNTAX, "a key must be plain text", fix)
             self.node(event, depth)
-            key, value = event.value, self.node(self.next_event(), depth)
+            self.keys.append(event.value)
+            value = self.node(self.next_event(), depth)
+            key = self.keys.pop()
             if key == "<<" and not event.style:
                 for source in value if isinstance(value, list) else [value]:
                     if not isinstance(source, dict):
@@ -154,12 +171,13 @@ class _Builder:
         return inherited | entries
 
 
-def parse(path: str, content: bytes, limit: int) -> Any:
+def parse(path: str, content: bytes, limit: int, keys: Sequence[str] = ()) -> Any:
+    """`keys` say where in a file the content belongs, if it is a part of one."""
     if len(content) > limit:
         message = f"this file is larger than {limit // 1024} KiB"
         raise Refused(Finding(TOO_LARGE, Place(path), message, "shorten it"))
     try:
-        return _Builder(path, content, limit).document()
+        return _Builder(path, content, limit, keys).document()
     except yaml.reader.ReaderError as error:
         place = Place(path, line=content.count(b"\n", 0, error.position) + 1)
         message = f"this is not UTF-8 text: {error.reason}"

@@ -1,6 +1,8 @@
 """Turns the model's complaints into findings that a person can act on."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
@@ -8,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from sublet.base import codes
 from sublet.base.findings import MAX_MISTAKES, Finding, Place, nearest, shown, suggest
+from sublet.model.cluster import Cluster
 from sublet.spec.base import Mistake, Section
 
 S = TypeVar("S", bound=Section)
@@ -16,6 +19,8 @@ _MAPPING = "this must be a mapping", "write `{key: value}`, or indent its keys o
 _LIST = "this must be a list", "write `[one, two]`, or one `- entry` a line"
 _BOOLEAN = "this must be true or false", "write `true` or `false`"
 _EMPTY = "this cannot be empty", "add an entry"
+_UNLIMITED = re.compile(r"-1(\.0)?|unlimited|no[ _-]?limit|none|all|max|\*|\.?inf(inite|inity)?", re.IGNORECASE)
+_WHOLE_POOL = "a limit is always a number: to borrow all that is idle, write the pool's size"
 _BY_TYPE = {
     "model_type": _MAPPING,
     "dict_type": _MAPPING,
@@ -35,6 +40,13 @@ def validate(model: type[S], data: Any, place: Place, findings: list[Finding], o
     causes = [each for each in details if not _follows_from_another(each, details)]
     findings += [_finding(model, place, each, own) for each in causes]
     return None
+
+
+def with_pool_size(finding: Finding, cluster: Cluster) -> Finding:
+    """A section is validated on its own, so the pool's size is filled in afterwards."""
+    if finding.fix == _WHOLE_POOL and (offer := cluster.offers.get(str(finding.place.keys[-2]))):
+        return replace(finding, fix=f"{_WHOLE_POOL}, `limit: {offer.maximum}`")
+    return finding
 
 
 def _follows_from_another(error: ErrorDetails, every: list[ErrorDetails]) -> bool:
@@ -94,7 +106,9 @@ def _finding(model: type[Section], place: Place, error: ErrorDetails, own: Any) 
         # Where the file's value clashes with a class's default, the file is the one to change.
         if mistake.key and not (isinstance(own, dict) and mistake.key not in own):
             at = at.at(mistake.key)
-        return Finding(codes.BAD_VALUE, at, f"{name}: {mistake.message}", mistake.fix)
+        means_unlimited = keys[-3:][::2] == ("gpu", "limit") and _UNLIMITED.fullmatch(str(error["input"]))
+        fix = _WHOLE_POOL if means_unlimited else mistake.fix
+        return Finding(codes.BAD_VALUE, at, f"{name}: {mistake.message}", fix)
     if kind == "literal_error":
         fix = suggest(str(error["input"]), context["expected"].split("'")[1::2])
         return Finding(codes.BAD_VALUE, at, f"{name}: {shown(error['input'])} is not a choice", fix)
