@@ -79,7 +79,7 @@ def report(
     """Write the fleet as one self-contained HTML page."""
     from sublet.output.tree import write_file
     from sublet.pipeline import accepted
-    from sublet.review.report import page
+    from sublet.review.report import page, replaceable
 
-    write_file(output, page(accepted(root_of(root), cluster)).encode(), replace=True)
+    write_file(replaceable(output), page(accepted(root_of(root), cluster)).encode(), replace=True)
     print(f"Wrote {output}")

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from sublet.base.findings import errors
 from sublet.cli.console import Root, root_of, warn_or_stop
 from sublet.cli.review import DataFormat
 
@@ -20,10 +21,6 @@ Owners = Annotated[
 ]
 Text = Annotated[str | None, typer.Option(metavar="TEXT")]
 _NEXT = "Run `sublet compile`, and commit the result with it."
-
-
-def _groups(given: list[str] | None) -> list[str]:
-    return [group.strip() for each in given or () for group in each.split(",") if group.strip()]
 
 
 def _ask(question: str, flag: str, default: str | None = None) -> str:
@@ -67,7 +64,7 @@ def add(
         cpu = cpu or _ask("CPU quota, or nothing for the tier's", "--cpu", "")
         memory = memory or _ask("Memory quota, or nothing for the tier's", "--memory", "")
     settings = {
-        "owners": _groups(owners),
+        "owners": new_tenant.groups(owners),
         "description": description,
         "cost_center": cost_center,
         "department": department,
@@ -95,10 +92,13 @@ def set_key(
         key, _, value = key.partition("=")
     if (value is None) != unset:
         raise typer.BadParameter("give either a value or --unset", param_hint="VALUE")
-    fleet = examine(root_of(root))
-    path = files.existing_path(fleet, cluster, name)
-    warn_or_stop(files.save(fleet, {path: edit.with_key(fleet, path, key, value)}, replace=True))
-    print(f"Changed {path}. {_NEXT}")
+    with files.editing(root_of(root)):
+        fleet = examine(root_of(root))
+        path = files.existing_path(fleet, cluster, name)
+        findings = files.amend(fleet, path, edit.with_key(fleet, path, key, value))
+    for finding in findings:
+        print(finding, file=sys.stderr)
+    print(f"Changed {path}. {'It helps, but more must change before it compiles.' if errors(findings) else _NEXT}")
 
 
 @tenant.command()
@@ -129,7 +129,8 @@ def tfvars(
     tier: Annotated[str, typer.Option(metavar="NAME")] = "standard",
 ) -> None:
     """Write a tenant file for each entry of a Terraform `vclusters` map."""
-    from sublet.importers.tfvars import convert, owners_by_tenant
+    from sublet.importers.tfvars import convert, defaults_applied, owners_by_tenant
+    from sublet.inventory.load import load
     from sublet.onboarding import files, new_tenant
     from sublet.pipeline import examine
 
@@ -139,7 +140,10 @@ def tfvars(
     given = owners_by_tenant(owners or [], tenants)
     drafts = {}
     for name, settings in tenants.items():
-        groups = _groups(given[name] or [_ask(f"Groups that own {name}", "--owners")])
+        groups = new_tenant.groups(given[name] or [_ask(f"Groups that own {name}", "--owners")])
         drafts[paths[name]] = new_tenant.text(tier, {"owners": groups, **settings})
     warn_or_stop(files.save(fleet, drafts))
+    home = files.cluster_of(next(iter(drafts)))
+    written = load(fleet.root, home).clusters[home].tenants
+    notes = [note for name in tenants for note in defaults_applied(written[name])] + notes
     print("\n".join([*(f"Wrote {path}" for path in drafts), *(f"note: {note}" for note in notes)]))

@@ -1,15 +1,20 @@
 """Reads the `vclusters` map of a Terraform set-up that makes one vCluster for each entry."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 import hcl2
 from hcl2.utils import SerializationOptions
+from lark import Token, Tree
 from lark.exceptions import LarkError
 
 from sublet.base.findings import Failure, printable, shown, suggest
+from sublet.describe.tenant import is_written, own_settings
 from sublet.inventory.reader import MAX_PLATFORM_BYTES
+from sublet.model.tenant import Tenant
+from sublet.spec.directory import comma_separated, is_name_part
+from sublet.spec.tenant import Quota
 
 _KEYS = {
     "resource_quota_cpu": ("quota", "cpu"),
@@ -32,13 +37,30 @@ def _parse(file: Path) -> dict[str, Any]:
         raise Failure(f"{file} is larger than {MAX_PLATFORM_BYTES // 1024} KiB")
     options = SerializationOptions(with_comments=False, explicit_blocks=False, strip_string_quotes=True)
     try:
-        return dict(hcl2.loads(file.read_text(encoding="utf-8-sig") + "\n", serialization_options=options))
+        text = file.read_text(encoding="utf-8-sig") + "\n"
+        _refuse_repeats(file, hcl2.parses_to_tree(text))
+        return dict(hcl2.loads(text, serialization_options=options))
     except UnicodeDecodeError:
         raise Failure(f"{file} is not UTF-8 text; save it as UTF-8") from None
+    except ValueError:
+        raise Failure(f"{file} holds a number with too many digits; correct it") from None
     except (LarkError, RuntimeError) as error:
         raise Failure(
             f"{file}:{getattr(error, 'line', 1)}: this is not valid HCL: {str(error).splitlines()[0]}"
         ) from None
+
+
+def _refuse_repeats(file: Path, tree: Tree[Token]) -> None:
+    """The library would keep the last of them, and drop the others without a word."""
+    for parent in tree.iter_subtrees():
+        seen = set()
+        for entry in parent.children:
+            if isinstance(entry, Tree) and entry.data in ("attribute", "object_elem"):
+                tokens = Tree("key", entry.children[:1]).scan_values(lambda value: isinstance(value, Token))
+                key = "".join(tokens).strip('"')
+                if key in seen:
+                    raise Failure(f"{file}:{entry.meta.line}: {shown(key)} is given twice; keep one, or merge the two")
+                seen.add(key)
 
 
 def _tenant(name: str, entry: dict[str, Any], notes: list[str]) -> dict[str, Any]:
@@ -55,6 +77,10 @@ def _tenant(name: str, entry: dict[str, Any], notes: list[str]) -> dict[str, Any
                 value = "sbs-default"
             section, setting = _KEYS[key]
             settings[section][setting] = str(value)
+            if section == "quota" and setting.endswith("_limit"):
+                effect = Quota.model_fields[setting].description
+                undo = f"sublet tenant set {name} quota.{setting} --unset"
+                notes.append(f"{name}: {key} switches limits on. {effect} To do without: `{undo}`")
     return settings
 
 
@@ -71,15 +97,29 @@ def convert(file: Path) -> tuple[dict[str, dict[str, Any]], list[str]]:
     return tenants, [*map(printable, notes), *_GENERAL_NOTES]
 
 
+def defaults_applied(tenant: Tenant) -> Iterator[str]:
+    """The map's own defaults are in its Terraform module, which is not read, and may be others."""
+    sections = {section for section, _ in _KEYS.values()}
+    settings = [setting for setting in own_settings(tenant) if setting.keys[1] in sections]
+    unset = [setting for setting in settings if not is_written(tenant, setting)]
+    if defaults := [f"{setting.key} = {setting.text}" for setting in unset if setting.applies]:
+        yield f"{tenant.name}: not in the map, so these defaults apply: {', '.join(defaults)}"
+
+
 def owners_by_tenant(given: list[str], tenants: Collection[str]) -> dict[str, list[str]]:
     """`TENANT=GROUP` is for one tenant, and so are the groups after it. The others get those without a name."""
     owners: dict[str, list[str]] = {name: [] for name in ("", *tenants)}
     for option in given:
-        name = ""
-        for item in option.split(","):
-            if "=" in item:
-                name, _, item = (part.strip() for part in item.partition("="))
-            if name not in owners:
+        entries: list[tuple[str, list[str]]] = [("", [])]
+        for item in comma_separated(option):
+            name, equals, group = (part.strip() for part in item.partition("="))
+            if not equals or (is_name_part(item) and name not in tenants):
+                entries[-1][1].append(item)
+            elif name in owners:
+                entries.append((name, [group]))
+            else:
                 raise Failure(f"--owners names {shown(name)}, which is not in the map; {suggest(name, tenants)}")
-            owners[name].append(item)
+        for name, items in entries:
+            if items:
+                owners[name].append(",".join(items))
     return {name: owners[name] or owners[""] for name in tenants}

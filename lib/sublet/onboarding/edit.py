@@ -1,6 +1,5 @@
 """Changes one key of a tenant's file, and leaves its comments, order and line endings alone."""
 
-import codecs
 import json
 from io import StringIO
 from typing import Any
@@ -10,15 +9,17 @@ from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from ruamel.yaml.util import load_yaml_guess_indent
+from yaml.reader import Reader
 
 from sublet.base.findings import Failure, Refused, shown
 from sublet.inventory import reader
 from sublet.inventory.load import Fleet
-from sublet.onboarding.new_tenant import tier_class
+from sublet.onboarding.new_tenant import groups, tier_class
 from sublet.output.serialize import is_plain
 from sublet.spec.tenant import GrantSpec
 
 _TEXT_KEYS = ("description", "cost_center", "department")
+_GROUP_KEYS = ("owners", "viewers")
 
 
 def _keys(key: str) -> list[str]:
@@ -38,9 +39,18 @@ def _value(keys: list[str], text: str) -> Any:
         return [tier_class(text)]
     if keys[-1] in _TEXT_KEYS:
         return text
-    if keys[-1] == "owners" and not text.startswith("["):
-        return [group.strip() for group in text.split(",")]
-    return reader.parse("VALUE", text.encode(errors="backslashreplace"), reader.MAX_TENANT_BYTES)
+    if keys[-1] in _GROUP_KEYS and text.strip() and not text.startswith(("[", "{")):
+        return groups([text])
+    value = reader.parse("VALUE", text.encode(errors="backslashreplace"), reader.MAX_TENANT_BYTES, keys)
+    if _has_blank(value):
+        raise Failure(f"{shown(text)} leaves a key without a value; give it one, or remove a key with --unset")
+    return value
+
+
+def _has_blank(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_has_blank, value.values()))
+    return any(map(_has_blank, value)) if isinstance(value, list) else value is None
 
 
 def _styled(editor: YAML, value: Any) -> Any:
@@ -78,14 +88,16 @@ def with_key(fleet: Fleet, path: str, key: str, text: str | None) -> bytes:
     if not content or not isinstance(data, dict):
         raise Refused(*(each for each in fleet.findings if each.place.path == path))
     keys, editor = _keys(key), YAML()
+    if len(keys) > reader.MAX_DEPTH:
+        raise Failure(f"{shown(key)} is more than {reader.MAX_DEPTH} levels deep, and no setting is")
     value = None if text is None else _value(keys, text)
     wanted = json.loads(json.dumps(data))
     _assign(wanted, keys, value)
 
-    by_hand = Failure(f"{path} cannot be rewritten safely, as with anchors that share this value; edit it by hand")
+    encoding = Reader(content).encoding or "utf-8"
+    source = content.decode(encoding)
+    opening, body, closing = _frame(source.replace("\r\n", "\n"))
     try:
-        source = content.decode("utf-8-sig").replace("\r\n", "\n")
-        opening, body, closing = _frame(source)
         editor.preserve_quotes, editor.width = True, 4096
         indent = min(
             (len(line) - len(line.lstrip()) for line in body.splitlines() if line.lstrip().startswith("tenant:")),
@@ -96,17 +108,21 @@ def with_key(fleet: Fleet, path: str, key: str, text: str | None) -> bytes:
         document, stream = editor.load(body), StringIO()
         _assign(document, keys, _styled(editor, value))
         editor.dump(document, stream)
-    except (YAMLError, UnicodeDecodeError):
-        raise by_hand from None
-    edited = (opening + stream.getvalue() + closing).replace("\n", "\r\n" if b"\r\n" in content else "\n")
-    result = edited.encode("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8")
+    except YAMLError as error:
+        cause = getattr(error, "problem", None) or error
+        raise Failure(f"{path} cannot be rewritten with its comments ({cause}); edit it by hand") from None
+    edited = (opening + stream.getvalue() + closing).replace("\n", "\r\n" if "\r\n" in source else "\n")
+    result = edited.encode(encoding, errors="backslashreplace")
     if reader.parse(path, result, reader.MAX_TENANT_BYTES) != wanted:
-        raise by_hand
+        cause = "an anchor shares this one, or a text that looks like a number lacks quotes"
+        raise Failure(f"rewriting {path} would change another value too: {cause}; edit it by hand")
     return result
 
 
 def _frame(source: str) -> tuple[str, str, str]:
     """What stands before and after the document, which ruamel would drop along with the `---`."""
-    lines = source.splitlines(keepends=True)
+    mark = "\ufeff" if source.startswith("\ufeff") else ""
+    lines = source.removeprefix(mark).splitlines(keepends=True)
     inside = [index for index, line in enumerate(lines) if line.strip() and not line.startswith(("#", "---", "..."))]
-    return "".join(lines[: inside[0]]), "".join(lines[inside[0] : inside[-1] + 1]), "".join(lines[inside[-1] + 1 :])
+    start, end = inside[0], inside[-1] + 1
+    return mark + "".join(lines[:start]), "".join(lines[start:end]), "".join(lines[end:])

@@ -11,6 +11,7 @@ from sublet.base.findings import Failure, shown
 from sublet.inventory.load import Fleet
 from sublet.onboarding.files import cluster_of
 from sublet.output.serialize import is_plain
+from sublet.spec.directory import comma_separated, is_name_part
 from sublet.spec.quantity import plain
 
 _HEAD = "# yaml-language-server: $schema=../../../../schemas/tenant.schema.json"
@@ -25,6 +26,21 @@ _NUMBER = re.compile(r"(0|[1-9][0-9]{0,8})(\.[0-9]*[1-9])?")
 
 def tier_class(tier: str) -> str:
     return f"tier.{tier.removeprefix('tier.')}"
+
+
+def groups(given: list[str]) -> list[str]:
+    """Commas separate groups, except within a directory name such as `cn=ml,ou=groups,dc=example`."""
+    found = []
+    for option in given:
+        parts = [part.strip() for part in comma_separated(option) if part.strip()]
+        if not any(map(is_name_part, parts[1:])):
+            found += parts
+        elif all(map(is_name_part, parts)) and not re.search(r"\bdc=[^,]*, *cn=", option, re.IGNORECASE):
+            found.append(option.strip())
+        else:
+            fix = "give each its own --owners, or write a YAML list with each name in quotes"
+            raise Failure(f"it is unclear which commas in {shown(option)} separate groups; {fix}")
+    return found
 
 
 def grants(given: list[str]) -> dict[str, dict[str, str]]:

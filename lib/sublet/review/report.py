@@ -1,10 +1,12 @@
 """The fleet as one HTML page, with no script and nothing to fetch."""
 
+import os
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from sublet.accounts.ledger import ledger
+from sublet.base.findings import Failure
 from sublet.describe.tenant import in_force, own_settings, tier_settings
 from sublet.inventory.load import Fleet
 from sublet.model import mig, names
@@ -12,6 +14,8 @@ from sublet.model.cluster import Cluster
 from sublet.model.pool import Grant, Pool
 from sublet.review.capacity import Data, as_data
 from sublet.spec.quantity import plain
+
+_HEAD_BYTES = 4096
 
 
 def _queue(name: str, grants: list[Grant], children: list[Data]) -> Data:
@@ -59,6 +63,18 @@ def _cluster(cluster: Cluster) -> Data:
         "settings": {name: in_force(own_settings(tenant)) for name, tenant in cluster.tenants.items()},
         "tiers": {tenant.tier_name: in_force(tier_settings(tenant)) for tenant in cluster.tenants.values()},
     }
+
+
+def replaceable(file: Path) -> Path:
+    """A slip in the path must not cost a file that Sublet did not write. An empty one is no loss."""
+    if file.is_file():
+        with file.open("rb") as stream:
+            start = stream.read(_HEAD_BYTES)
+        if not start or (start.lstrip().startswith(b"<!doctype html>") and b"<title>Sublet report</title>" in start):
+            return file
+    if os.path.lexists(file):
+        raise Failure(f"{file} is not a report of Sublet's, and is left as it is; choose another name, or remove it")
+    return file
 
 
 def page(fleet: Fleet) -> str:
