@@ -2,11 +2,11 @@
 
 from sublet.component import KEEP, Cluster, Document, Files, Tenant, names, owned, resource
 
-from .quota import limit_range, resource_quota
+from .quota import limit_range, resource_quotas
 from .rbac import access
 from .retirement import stop_workloads
 
-SERVES = ("tenant.quota",)
+SERVES = ("tenant.quota", "tier.workloads")
 
 
 def platform(cluster: Cluster) -> Files:
@@ -17,7 +17,7 @@ def platform(cluster: Cluster) -> Files:
 
 def tenant(tenant: Tenant) -> Files:
     return {
-        "manifests/namespace.yaml": [namespace(tenant), resource_quota(tenant), limit_range(tenant)],
+        "manifests/namespace.yaml": [namespace(tenant), *resource_quotas(tenant), limit_range(tenant)],
         "manifests/rbac.yaml": access(tenant),
         "manifests/retirement.yaml": stop_workloads(tenant) if tenant.retired else [],
     }

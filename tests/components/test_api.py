@@ -10,6 +10,7 @@ ADMISSION Cluster Document Embedded Files GI Grant Inline Judged KEEP METADATA M
 Policy Pool REPLACE Release Scaleway Tenant backend bytes_text cel_literal cpu_text defaults_inside defaults_on_host
 footprint in_force markdown names own_settings owned owner_rules plain policies reserved_nodes resource
 tier_settings
+allowance count_or_bytes_text
 """
 
 

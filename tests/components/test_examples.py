@@ -59,19 +59,21 @@ def test_three_teams_get_a_third_of_one_gpu(tmp_path):
 
 def test_a_quota_is_the_allowance_plus_the_control_plane(tmp_path):
     repo = Repo.create(tmp_path, "two-vclusters").compiled()
-    hard = repo.one("training", "ResourceQuota")["spec"]["hard"]
+    hard = repo.one("training", "ResourceQuota", "sublet-cpu-pods")["spec"]["hard"]
     # One API server, and two of CoreDNS while it rolls.
     assert hard["requests.cpu"] == f"{16_000 + 200 + 2 * 20}m"
     assert hard["requests.memory"] == f"{64 * 1024 + 256 + 2 * 64}Mi"
-    assert (hard["limits.cpu"], hard["requests.storage"], hard["requests.nvidia.com/gpu"]) == ("28", "110Gi", "4")
-    assert (hard["services.nodeports"], hard["services.loadbalancers"]) == ("0", "0")
+    assert hard["limits.cpu"] == "28"
+    hard = repo.one("training", "ResourceQuota", "sublet")["spec"]["hard"]
+    assert (hard["requests.cpu"], hard["requests.nvidia.com/gpu"]) == (f"{16_240 + 8 * 16_000}m", str(8 * 4))
+    assert (hard["requests.storage"], hard["services.nodeports"], hard["services.loadbalancers"]) == ("110Gi", "0", "0")
 
 
 def test_every_gpu_resource_is_capped_for_every_tenant(mixed):
-    hard = mixed.one("customer", "ResourceQuota")["spec"]["hard"]
+    hard = mixed.one("customer", "ResourceQuota", "sublet")["spec"]["hard"]
     assert {key.rpartition("/")[2]: most for key, most in hard.items() if "nvidia" in key} == {
-        "gpu": "1",
-        "mig-1g.10gb": "6",
+        "gpu": str(8 * 1),
+        "mig-1g.10gb": str(8 * 6),
         "mig-3g.40gb": "0",
     }
 

@@ -28,7 +28,7 @@ def is_kept(repo, tenant):
 
 def test_a_team_joins_grows_is_suspended_retires_and_leaves(repo):
     def gpus():
-        return repo.one("vision", "ResourceQuota")["spec"]["hard"]["requests.nvidia.com/gpu"]
+        return str(repo.one("vision", "Queue")["spec"]["resources"]["gpu"]["limit"])
 
     def replicas():
         return repo.values("vision")["controlPlane"]["statefulSet"]["highAvailability"]["replicas"]

@@ -17,12 +17,14 @@ def _rule(group: str, resources: list[str], verbs: list[str], only: str | None =
 
 def _work_in_namespace(tenant: Tenant) -> list[RoleRule]:
     """Narrower than the built-in `edit`, which can write NetworkPolicies and claim any host name in an Ingress."""
+    kinds = tenant.workload_kinds.values()
     writable: dict[str, list[str]] = {}
-    for kind in tenant.workload_kinds.values():
+    for kind in kinds:
         resources = writable.setdefault(kind.group, [])
         resources += [kind.resource, f"{kind.resource}/scale"] if kind.scales else [kind.resource]
     return [
         *(_rule(group, resources, _WRITE) for group, resources in writable.items()),
+        *(_rule(kind.group, list(kind.reads), READ) for kind in kinds if kind.reads),
         _rule("", ["pods/attach", "pods/exec", "pods/portforward"], _OPEN_A_STREAM),
         _rule("", ["pods/ephemeralcontainers"], ["patch", "update"]),
         _rule("", ["events", "limitranges", "pods/log", "resourcequotas"], READ),

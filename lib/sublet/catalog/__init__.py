@@ -35,7 +35,8 @@ def _node_types() -> dict[str, tuple[Listing, ...]]:
 
 def _workloads() -> dict[str, WorkloadKind]:
     table = tomllib.loads(_read("workloads.toml"))
-    return {name: CoreKind.model_validate(kind) for name, kind in table["core"].items()}
+    core = {name: CoreKind.model_validate(kind) for name, kind in table["core"].items()}
+    return {**core, **{name: WorkloadKind.model_validate(kind) for name, kind in table["operators"].items()}}
 
 
 @cache

@@ -16,14 +16,14 @@ from sublet.admission.policy import Judged, Policy, policies
 from sublet.component.objects import KEEP, REPLACE, Document, Embedded, Files, Inline, markdown, owned, resource
 from sublet.component.terraform import backend
 from sublet.describe.tenant import in_force, own_settings, tier_settings
-from sublet.model import footprint, names
+from sublet.model import allowance, footprint, names
 from sublet.model.cluster import Cluster
 from sublet.model.network import METADATA, Network
 from sublet.model.pool import Grant, Offer, Pool
 from sublet.model.release import Release
 from sublet.model.tenant import Tenant
 from sublet.spec.cluster import Monitoring, Oidc, Scaleway
-from sublet.spec.quantity import GI, MI, bytes_text, cpu_text, plain
+from sublet.spec.quantity import GI, MI, bytes_text, count_or_bytes_text, cpu_text, plain
 
 __all__ = [
     "ADMISSION",
@@ -48,9 +48,11 @@ __all__ = [
     "Release",
     "Scaleway",
     "Tenant",
+    "allowance",
     "backend",
     "bytes_text",
     "cel_literal",
+    "count_or_bytes_text",
     "cpu_text",
     "defaults_inside",
     "defaults_on_host",

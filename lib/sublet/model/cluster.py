@@ -64,7 +64,7 @@ class Cluster:
 
     @cached_property
     def workload_kinds(self) -> dict[str, WorkloadKind]:
-        return dict(self.catalog.workloads)
+        return {**self.spec.catalog.workloads, **self.catalog.workloads}
 
     def listing(self, pool: PoolSpec) -> Listing | None:
         """The pool's node type at the price of the cluster's zone."""
@@ -133,6 +133,10 @@ class Cluster:
     @cached_property
     def gpu_resources(self) -> list[str]:
         return sorted({names.GPU, *(offer.resource for offer in self.offers.values())})
+
+    @cached_property
+    def devices(self) -> list[str]:
+        return sorted({name for pool in self.pools.values() for name in pool.node.devices})
 
     def resolve(self, grants: Mapping[str, GrantSpec]) -> dict[str, Grant]:
         """Those that name something on offer; a check reports the others."""

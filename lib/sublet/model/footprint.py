@@ -18,6 +18,10 @@ class PodSize:
 COREDNS = PodSize(Decimal("0.02"), 64 * MI, Decimal(1), 170 * MI)
 ETCD = PodSize(Decimal("0.1"), 256 * MI, Decimal(1), GI)
 ETCD_MEMBERS = 3
+# The most that the chart requests of a node's disk for one pod.
+EPHEMERAL_STORAGE = GI
+# Of any one kind: its own Services, Secrets, ConfigMaps and claims.
+OBJECTS = 20
 
 
 def api_server(spec: ControlPlane) -> PodSize:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from math import ceil
+from math import ceil, floor
 
 from sublet.model import names
 from sublet.model.mig import Layout, compute_slices, fingerprint, fits
 from sublet.spec.hardware import GpuModel, Listing, Node
 from sublet.spec.pool import PoolSpec
-from sublet.spec.quantity import plain
+from sublet.spec.quantity import MI, plain
 
 HOURS_A_MONTH = 730
 _GPU_ROOT_VOLUME_GB, _CPU_ROOT_VOLUME_GB = 200, 50
@@ -120,6 +120,18 @@ class Pool:
             return {"key": names.DEDICATED, "value": self.spec.dedicated_to, "effect": "NoSchedule"}
         return None
 
+    @cached_property
+    def taints(self) -> list[dict[str, str]]:
+        """Sublet's own, then those that the nodes have anyway. A node has one taint for each key and effect."""
+        taints = [*([self.taint] if self.taint else []), *(taint.model_dump() for taint in self.spec.taints)]
+        return list({(taint["key"], taint["effect"]): taint for taint in taints}.values())
+
+    @cached_property
+    def tolerations(self) -> list[dict[str, str]]:
+        """What lets a pod onto its nodes."""
+        taints = [*([self.taint] if self.taint else []), *(taint.model_dump() for taint in self.spec.taints)]
+        return [{"key": t["key"], "operator": "Equal", "value": t["value"], "effect": t["effect"]} for t in taints]
+
     @property
     def root_volume_gb(self) -> int:
         size = self.spec.root_volume.size
@@ -171,6 +183,15 @@ class Offer:
     @cached_property
     def gpu_share(self) -> Fraction:
         return self.node_share * self.pool.node.gpus
+
+    @cached_property
+    def cpu_share(self) -> Decimal:
+        """The cores that come with one unit. A pod that took more could leave a neighbour's GPU without any."""
+        return Decimal(floor(self.node_share * Fraction(self.pool.node.cpu) * 1000)) / 1000
+
+    @cached_property
+    def memory_share(self) -> int:
+        return floor(self.node_share * self.pool.node.memory / MI) * MI
 
     def amount(self, units: Decimal | int) -> str:
         return f"{plain(units)} {self.unit}{'' if units == 1 else 's'}"

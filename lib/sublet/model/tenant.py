@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from sublet.base.findings import Place
-from sublet.model import footprint, names
+from sublet.model import allowance, footprint, names
 from sublet.model.cluster import Cluster
 from sublet.model.facts import facts
 from sublet.model.pool import Grant, Pool
@@ -107,10 +107,13 @@ class Tenant:
     @property
     def home_placement(self) -> dict[str, Any]:
         """The fields that put a pod on `home_pools`."""
-        if not self.own_cpu_pools:
-            return {}
-        toleration = {"key": names.DEDICATED, "operator": "Equal", "value": self.name, "effect": "NoSchedule"}
-        return {"nodeSelector": {names.DEDICATED: self.name}, "tolerations": [toleration]}
+        placement: dict[str, Any] = {}
+        if self.own_cpu_pools:
+            placement["nodeSelector"] = {names.DEDICATED: self.name}
+        tolerations = {tuple(each.values()): each for pool in self.home_pools for each in pool.tolerations}
+        if tolerations:
+            placement["tolerations"] = list(tolerations.values())
+        return placement
 
     @property
     def shared_pools(self) -> list[Pool]:
@@ -147,37 +150,13 @@ class Tenant:
 
     @property
     def summed_limits(self) -> dict[str, Decimal]:
-        """By quota key, in pods, cores and bytes: its allowance, plus what its control plane takes."""
-        quota, control_plane = self.spec.quota, self.spec.control_plane
-        pods, storage = self.system_pods, quota.storage
-        if self.has_vcluster:
-            pods = pods + footprint.surge_pods(control_plane, with_dns=not self.private_nodes)
-            storage += footprint.storage(control_plane)
-        limits: dict[str, Decimal | int] = {
-            "pods": 0 if self.retired else quota.pods + len(pods),
-            "requests.cpu": quota.cpu + sum(pod.cpu for pod in pods),
-            "requests.memory": quota.memory + sum(pod.memory for pod in pods),
-            "requests.storage": storage,
-        }
-        if quota.cpu_limit is not None:
-            limits["limits.cpu"] = quota.cpu_limit + sum(pod.cpu_limit for pod in pods)
-        if quota.memory_limit is not None:
-            limits["limits.memory"] = quota.memory_limit + sum(pod.memory_limit for pod in pods)
-        return {key: Decimal(most) for key, most in limits.items()}
+        """By quota key, in pods, cores and bytes: its allowance, plus what its control plane takes. No backlog."""
+        return allowance.outside_queues(self) | allowance.storage(self)
 
     @property
     def counted_limits(self) -> dict[str, int]:
-        """By quota key. A GPU resource that is not listed is unlimited, and only its `requests.` key is enforced."""
-        own_balancer = int(self.needs_load_balancer)
-        limits = {
-            "services.loadbalancers": self.tier.load_balancers + own_balancer,
-            "services.nodeports": self.tier.node_port_quota + own_balancer,
-            **{f"requests.{resource}": 0 for resource in self.cluster.gpu_resources},
-        }
-        if self.active:
-            for grant in self.grants.values():
-                limits[f"requests.{grant.offer.resource}"] += int(grant.limit)
-        return limits
+        """By quota key: its load balancers, node ports and GPUs. No backlog."""
+        return allowance.services(self) | allowance.gpus(self)
 
     @cached_property
     def admission_facts(self) -> dict[str, str]:
@@ -187,4 +166,7 @@ class Tenant:
     @property
     def workload_kinds(self) -> dict[str, WorkloadKind]:
         """What its owners may write on the host."""
-        return {} if self.has_vcluster else self.cluster.workload_kinds
+        if self.has_vcluster:
+            return {}
+        kinds = self.cluster.workload_kinds.items()
+        return {name: kind for name, kind in kinds if kind.is_core or name in self.tier.workloads}

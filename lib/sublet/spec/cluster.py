@@ -9,9 +9,10 @@ from sublet.spec.base import Mistake, Section
 from sublet.spec.fields import DISTINCT, Cidrs, Host, Minor, Name, Ports, Text, Version, between, matching
 from sublet.spec.hardware import GpuModel, NodeType
 from sublet.spec.markers import OpenIfAbsent
-from sublet.spec.pool import LabelKey, PoolSpec
+from sublet.spec.pool import LabelKey, LabelValue, PoolSpec
 from sublet.spec.quantity import Count
 from sublet.spec.tenant import GrantSpec
+from sublet.spec.workloads import KindName, WorkloadKind
 
 ChartName = Literal["vcluster", "kai-scheduler", "gpu-operator", "kyverno", "gatekeeper", "flux", "argocd"]
 _URL_REST = r"[A-Za-z0-9.-]+(:([1-5]?[0-9]{1,4}|6[0-4][0-9]{3}))?(/[A-Za-z0-9._~%+@/-]*)?"
@@ -30,9 +31,6 @@ ChartUrl = Annotated[Text, matching(rf"(https?|oci)://{_URL_REST}", "a chart rep
 HttpsUrl = Annotated[Text, matching(f"https://{_URL_REST}", "an https URL", "write https://id.example.com")]
 GitPath = Annotated[Text, matching(f"{_SEGMENT}(/{_SEGMENT})*", "a branch or relative path", "write it like infra/gpu")]
 Token = Annotated[Text, matching(r"[A-Za-z0-9_][A-Za-z0-9._:/@-]*", "an identifier", "remove other characters")]
-LabelValue = Annotated[
-    Text, matching(r"(([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9])?", "a label's value", "shorten it")
-]
 
 
 class UpgradeWindow(Section):
@@ -170,6 +168,8 @@ class CatalogSpec(Section):
     """GPU models to add or replace."""
     node_types: dict[Text, NodeType] = Field(default_factory=dict)
     """Node types to add or replace."""
+    workloads: dict[KindName, WorkloadKind] = Field(default_factory=dict)
+    """Operators' kinds to add, for tiers to list in `workloads`."""
 
 
 class ClusterSpec(Section):
@@ -200,4 +200,4 @@ class ClusterSpec(Section):
     layers: Annotated[tuple[Name, ...], DISTINCT] = ()
     """Folders under `manifests/` that your own components fill, applied after the operators."""
     catalog: CatalogSpec = Field(default_factory=CatalogSpec)
-    """Hardware that the built-in catalog lacks."""
+    """Hardware and workload kinds that the built-in catalog lacks."""

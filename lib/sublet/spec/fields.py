@@ -96,6 +96,10 @@ def _minor(value: object) -> str:
     return str(value)
 
 
+def seconds(duration: str) -> int:
+    return sum(int(number) * {"h": 3600, "m": 60, "s": 1}[unit] for number, unit in re.findall(r"(\d+)(\w)", duration))
+
+
 def one_or_many(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -120,6 +124,14 @@ Version = Annotated[
 ]
 Duration = Annotated[
     Text, matching(r"([0-9]{1,5}[hms]){1,3}", "a duration", "use h, m and s, like 1h30m; a day is 24h")
+]
+DeviceName = Annotated[
+    Text,
+    matching(
+        rf"hugepages-[0-9]+[KMG]i|(?!nvidia\.com/(gpu|mig-)){_HOST}/[A-Za-z0-9]([-A-Za-z0-9_.]{{0,61}}[A-Za-z0-9])?",
+        "the name of a device other than a GPU",
+        "write it as the node's allocatable has it, like rdma/hca or hugepages-2Mi",
+    ),
 ]
 Port = Annotated[Count, between(1, 65535)]
 Ports = Annotated[tuple[Port, ...], DISTINCT]

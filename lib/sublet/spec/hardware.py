@@ -9,8 +9,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from sublet.spec.base import Mistake, Section
-from sublet.spec.fields import POSITIVE, Text, between, matching
-from sublet.spec.quantity import Bytes, Count, Cpu, Price
+from sublet.spec.fields import POSITIVE, DeviceName, Text, between, matching
+from sublet.spec.quantity import Bytes, Count, Cpu, DeviceAmount, Price
 from sublet.spec.workloads import WorkloadKind
 
 ProfileName = Annotated[Text, matching(r"[1-8]g\.[0-9]{1,4}gb(\+me)?", "a MIG profile", "write it like 3g.40gb")]
@@ -46,6 +46,8 @@ class Node(Section):
     """The GPU model."""
     gpus: Annotated[Count, between(0, 72)] = 0
     """GPUs in one node."""
+    devices: dict[DeviceName, DeviceAmount] = Field(default_factory=dict)
+    """Other resources of one node, such as `rdma/hca: 63`. A tenant gets only what its `quota.devices` says."""
 
     @model_validator(mode="after")
     def _gpus_have_a_model(self) -> Self:

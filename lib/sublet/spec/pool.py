@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from sublet.spec.base import Mistake, Section
-from sublet.spec.fields import DISTINCT, POSITIVE, Name, Text, matching, one_or_many
+from sublet.spec.fields import DISTINCT, POSITIVE, Host, Name, Text, matching, one_or_many
 from sublet.spec.hardware import Node
 from sublet.spec.markers import OpenIfAbsent
 from sublet.spec.quantity import Bytes, Count, Price
@@ -26,6 +26,9 @@ LabelKey = Annotated[
         "write it like nvidia.com/gpu.clique",
     ),
 ]
+LabelValue = Annotated[
+    Text, matching(r"(([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9])?", "a label's value", "shorten it")
+]
 
 
 class Sharing(Section):
@@ -35,6 +38,8 @@ class Sharing(Section):
     """Shares of each GPU, for `time-slicing` and `mps`."""
     layout: Layouts = ()
     """For `mig`: profile to count on every GPU, or a list with one layout for each GPU of the node."""
+    user: Count = 1000
+    """For `mps`: the user ID that the pool's pods run as. MPS serves one user at a time, and makes the others wait."""
 
     @model_validator(mode="after")
     def _keys_fit_mode(self) -> Self:
@@ -48,6 +53,21 @@ class Sharing(Section):
             raise Mistake("mig needs a `layout`", "add one, like `layout: {1g.10gb: 7}`")
         if self.mode != "mig" and self.layout:
             raise Mistake(f"`layout` does nothing in mode {self.mode}", "set `mode: mig`", "layout")
+        return self
+
+
+class Taint(Section):
+    key: LabelKey
+    """The taint's key."""
+    value: LabelValue = ""
+    """Its value, if it has one."""
+    effect: Literal["NoSchedule", "PreferNoSchedule", "NoExecute"] = "NoSchedule"
+    """What it does to pods that do not tolerate it."""
+
+    @model_validator(mode="after")
+    def _is_not_ours(self) -> Self:
+        if self.key.startswith("sublet/"):
+            raise Mistake("Sublet sets the taints under sublet/ itself", "use `dedicated_to`", "key")
         return self
 
 
@@ -81,6 +101,10 @@ class PoolSpec(Section):
     """The only tenant that may use the pool. A dedicated CPU pool also takes its control plane."""
     topology: Annotated[tuple[LabelKey, ...], Field(max_length=16), DISTINCT] = ()
     """Node labels that group well-connected GPUs, widest first, such as `kubernetes.io/hostname`."""
+    taints: tuple[Taint, ...] = ()
+    """Those that the nodes have of their own, as from a cloud. The pool's pods get the tolerations."""
+    runtime_class: Host | None = None
+    """The RuntimeClass for the pool's GPU pods, where NVIDIA's runtime is not the nodes' default."""
     root_volume: RootVolume = Field(default_factory=RootVolume)
     """On Scaleway. Changing it replaces the pool."""
 

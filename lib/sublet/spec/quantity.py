@@ -66,6 +66,16 @@ def parse_bytes(value: object) -> int:
     return size
 
 
+def _device_amount(value: object) -> int:
+    """A number of devices, or a size of huge pages."""
+    _, unit = _split(value, "8 or 16Gi")
+    return parse_bytes(value) if unit else int(_number(value, 0, "8"))
+
+
+def count_or_bytes_text(number: int) -> str:
+    return bytes_text(number) if number >= MI else str(number)
+
+
 def amount(value: object) -> Decimal | None:
     """A quantity of any resource as a manifest has it, or None for a form that Sublet does not write."""
     match = _QUANTITY.fullmatch(str(value))
@@ -102,6 +112,12 @@ _NUMBER_SCHEMA = _schema("number", _NUMBER, {"maximum": _MOST})
 Cpu = Annotated[Decimal, PlainValidator(parse_cpu), PlainSerializer(cpu_text), _CPU_SCHEMA]
 Bytes = Annotated[int, PlainValidator(parse_bytes), PlainSerializer(bytes_text), _SIZE_SCHEMA]
 Count = Annotated[int, PlainValidator(lambda value: int(_number(value, 0, "2"))), _COUNT_SCHEMA]
+DeviceAmount = Annotated[
+    int,
+    PlainValidator(_device_amount),
+    PlainSerializer(count_or_bytes_text),
+    _schema("number or size", f"{_NUMBER} ?({'|'.join(_UNITS)})", {}),
+]
 # KAI rounds every request to hundredths of a GPU, so a finer grant could never be used.
 Units = Annotated[Decimal, PlainValidator(lambda v: _number(v, 2, "2 or 0.5")), PlainSerializer(plain), _NUMBER_SCHEMA]
 Price = Annotated[Decimal, PlainValidator(lambda v: _number(v, 8, "0.7875")), PlainSerializer(plain), _NUMBER_SCHEMA]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from sublet.spec.base import Mistake, Section
-from sublet.spec.fields import DISTINCT, POSITIVE, Cidr, Group, Host, Name, Ports, Text, between
+from sublet.spec.fields import DISTINCT, POSITIVE, Cidr, DeviceName, Group, Host, Name, Ports, Text, between
 from sublet.spec.markers import (
     ADDING_WIDENS,
     ANY_CHANGE_WIDENS,
@@ -16,7 +16,7 @@ from sublet.spec.markers import (
     VclusterOnly,
     widening,
 )
-from sublet.spec.quantity import GI, MI, Bytes, Count, Cpu, Units, bytes_text, cpu_text
+from sublet.spec.quantity import GI, MI, Bytes, Count, Cpu, DeviceAmount, Units, bytes_text, cpu_text
 
 # An empty list would mean every port, so that removing the last one would open them all.
 SomePorts = Annotated[Ports, Field(min_length=1), OpenIfAbsent("every port")]
@@ -47,17 +47,23 @@ class GrantSpec(Section):
 
 class Quota(Section):
     cpu: Annotated[Cpu, POSITIVE, NEUTRAL] = Decimal(8)
-    """CPU that the team's pods may request in total."""
+    """CPU that the team's pods may request: in total outside GPU pools, and again for those that run in each pool."""
     memory: Annotated[Bytes, POSITIVE, NEUTRAL] = 32 * GI
-    """Memory that the team's pods may request in total."""
+    """Memory that the team's pods may request, counted in the same way."""
     cpu_limit: Annotated[Cpu | None, NEUTRAL] = None
-    """Total of CPU limits. When set, a container without a limit gets 1 CPU."""
+    """Total of CPU limits. When set, a container without a limit gets 1 CPU, or its request if that is more."""
     memory_limit: Annotated[Bytes | None, NEUTRAL] = None
-    """Total of memory limits. When set, a container without a limit gets 2Gi."""
+    """Total of memory limits. When set, a container without a limit gets 2Gi, or its request if that is more."""
     storage: Annotated[Bytes, NEUTRAL] = 100 * GI
     """Total size of volume claims."""
     pods: Annotated[Count, POSITIVE, NEUTRAL] = 200
-    """Pods that may exist at once, finished ones aside."""
+    """Pods outside GPU pools that may exist at once, finished ones aside."""
+    objects: Annotated[Count, POSITIVE, NEUTRAL] = 500
+    """Objects of each other kind on the host, such as ConfigMaps. Ten times as many Jobs and ReplicaSets."""
+    ephemeral_storage: Annotated[Bytes | None, POSITIVE, NEUTRAL] = None
+    """Total of requests for nodes' own disks, and the most that one container may write there."""
+    devices: Annotated[dict[DeviceName, DeviceAmount], NEUTRAL] = Field(default_factory=dict)
+    """The most of each resource in a pool's `node.devices`, such as `rdma/hca: 8`. None of those not listed."""
 
     @model_validator(mode="after")
     def _limits_cover_requests(self) -> Self:

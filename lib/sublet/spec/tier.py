@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from sublet.spec.base import Section
-from sublet.spec.fields import DISTINCT, Duration, Host, Text, Version, matching
+from sublet.spec.fields import DISTINCT, Duration, Host, Text, Version, between, matching
 from sublet.spec.markers import (
     ADDING_WIDENS,
     ALLOW_LIST,
@@ -19,6 +19,7 @@ from sublet.spec.markers import (
     widening,
 )
 from sublet.spec.quantity import Bytes, Count, Cpu, Units
+from sublet.spec.workloads import KindName
 
 # KAI's own classes. It never preempts the last two, so they run only within a guarantee.
 PRIORITY_CLASSES = ("train", "build-preemptible", "build", "inference")
@@ -58,6 +59,10 @@ class QueuePolicy(Section):
         Duration | None, ANY_CHANGE_WIDENS.meaning("keeps borrowed GPUs for another time")
     ] = None
     """How long a job on borrowed GPUs runs before their owner may take them back."""
+    backlog: Annotated[Count, between(1, 100), NEUTRAL] = 8
+    """Pods in GPU pools, running and waiting, may add up to this many times a tenant's limits and quota."""
+    max_grace_period: Annotated[Duration, ANY_CHANGE_WIDENS.meaning("can delay an eviction for another time")] = "10m"
+    """The longest that a pod in a GPU pool may take to stop. The GPUs' owner waits that long for them."""
 
 
 class Images(Section):
@@ -97,7 +102,13 @@ class Tier(Section):
     priority_classes: Annotated[
         tuple[Host, ...], DISTINCT, ADDING_WIDENS.meaning("gains priority"), OpenIfAbsent("all of KAI's classes")
     ] = PRIORITY_CLASSES
-    """Priority classes that GPU pods may name."""
+    """Priority classes that GPU pods may name. One that names none gets `train`, or else the first."""
+    workloads: Annotated[tuple[KindName, ...], DISTINCT, ADDING_WIDENS.meaning("can use more kinds of workload")] = ()
+    """Operators' kinds that the owners of a namespace may use, such as `PyTorchJob`."""
+    networks: Annotated[tuple[Host, ...], DISTINCT, ADDING_WIDENS.meaning("can join more networks")] = ()
+    """Multus networks that pods may attach, by plain name. No network policy applies on them."""
+    object_size_kib: Annotated[Count, between(64, 1024), RAISING_WIDENS.meaning("can store larger objects")] = 256
+    """The most data in one ConfigMap or Secret on the host, in KiB."""
     ceilings: Ceilings = Field(default_factory=Ceilings)
     """The most that one tenant file may ask for."""
     queue: QueuePolicy = Field(default_factory=QueuePolicy)
@@ -106,6 +117,11 @@ class Tier(Section):
     """Which images the host admits."""
     vcluster: Annotated[TierChart, VclusterOnly()] = Field(default_factory=TierChart)
     """The vCluster chart for this tier."""
+
+    @property
+    def usable_classes(self) -> tuple[str, ...]:
+        """The one for a pod that names none comes first."""
+        return tuple(sorted(self.priority_classes, key=lambda name: name != "train")) or ("train",)
 
     @property
     def node_port_quota(self) -> int:

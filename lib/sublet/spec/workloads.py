@@ -6,6 +6,9 @@ from sublet.spec.base import Section
 from sublet.spec.fields import Host, Name, Text, matching
 
 KindName = Annotated[Text, matching("[A-Z][A-Za-z0-9]{0,62}", "a kind", "write it like PyTorchJob")]
+FieldPath = Annotated[
+    Text, matching(r"spec(\.[A-Za-z][A-Za-z0-9]*)+", "a field's path", "write it like spec.ingress.enabled")
+]
 
 
 class WorkloadKind(Section):
@@ -15,11 +18,41 @@ class WorkloadKind(Section):
     """Its plural, in lower case."""
     scales: bool = False
     """It has a `scale` subresource."""
-    owns_pods: bool = True
-    """KAI may read a pod's queue and priority from it, so admission judges its labels."""
+    reads: tuple[Name, ...] = ()
+    """Other resources of the group that its users need to read."""
+    refused_fields: tuple[FieldPath, ...] = ()
+    """Fields by which its operator would create an Ingress, a policy or a wider role, like `spec.ingress`."""
+
+    @property
+    def is_core(self) -> bool:
+        return False
+
+    @property
+    def owns_pods(self) -> bool:
+        """KAI may read a pod's queue and priority from it, so admission judges its labels."""
+        return True
+
+    @property
+    def is_synced(self) -> bool:
+        return False
 
 
 class CoreKind(WorkloadKind):
     """One of Kubernetes' own, which every namespace tier has."""
 
     group: str = ""
+    owner: bool = False
+    synced: bool = False
+    """A vCluster copies it to the host."""
+
+    @property
+    def is_core(self) -> bool:
+        return True
+
+    @property
+    def owns_pods(self) -> bool:
+        return self.owner
+
+    @property
+    def is_synced(self) -> bool:
+        return self.synced

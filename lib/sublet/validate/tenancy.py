@@ -6,7 +6,7 @@ from itertools import product
 
 from sublet.admission.permissions import READ, RoleRule, owner_rules
 from sublet.base.findings import Finding
-from sublet.model import names
+from sublet.model import allowance, names
 from sublet.model.cluster import Cluster
 from sublet.model.facts import FACTS
 from sublet.model.tenant import Tenant
@@ -64,15 +64,26 @@ def _namespace(tenant: Tenant, output: Output) -> Iterator[Finding]:
             yield namespace.breaks(f"Pod Security must be {tenant.tier.pod_security} or stricter", "metadata", "labels")
 
 
+def _counts_every_pod_outside_queues(tenant: Tenant, quota: Manifest) -> bool:
+    classes = list(tenant.tier.usable_classes)
+    not_in_a_queue = {"scopeName": "PriorityClass", "operator": "NotIn", "values": classes}
+    return quota.get("spec", "scopeSelector") in (None, {"matchExpressions": [not_in_a_queue]})
+
+
 def _quota(tenant: Tenant, output: Output) -> Iterator[Finding]:
     quotas = [
-        each.get("spec", "hard") or {}
-        for each in output.of_kind("ResourceQuota")
-        if each.namespace == tenant.namespace and not (each.get("spec", "scopes") or each.get("spec", "scopeSelector"))
+        quota
+        for quota in output.of_kind("ResourceQuota")
+        if quota.namespace == tenant.namespace and not quota.get("spec", "scopes")
     ]
-    for key, most in (tenant.summed_limits | tenant.counted_limits).items():
-        if not any((limit := amount(hard.get(key))) is not None and limit <= most for hard in quotas):
-            yield output.lacks(f"no ResourceQuota holds {tenant.name} to {plain(most)} of {key}")
+    on_everything = [quota for quota in quotas if not quota.get("spec", "scopeSelector")]
+    outside_queues = [quota for quota in quotas if _counts_every_pod_outside_queues(tenant, quota)]
+    wanted = ((on_everything, allowance.whole_namespace(tenant)), (outside_queues, allowance.outside_queues(tenant)))
+    for candidates, limits in wanted:
+        for key, most in limits.items():
+            found = (amount(quota.get("spec", "hard", key)) for quota in candidates)
+            if not any(limit is not None and limit <= most for limit in found):
+                yield output.lacks(f"no ResourceQuota holds {tenant.name} to {plain(most)} of {key}")
 
 
 def _queues(tenant: Tenant, output: Output, parents: Mapping[str, Manifest]) -> Iterator[Finding]:

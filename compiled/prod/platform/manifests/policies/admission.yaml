@@ -300,6 +300,84 @@ spec:
       resources:
       - cronjobs
       - jobs
+    - apiGroups:
+      - kubeflow.org
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - pytorchjobs
+      - tfjobs
+      - mpijobs
+      - notebooks
+    - apiGroups:
+      - trainer.kubeflow.org
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - trainjobs
+    - apiGroups:
+      - jobset.x-k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - jobsets
+    - apiGroups:
+      - leaderworkerset.x-k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - leaderworkersets
+    - apiGroups:
+      - serving.kserve.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - inferenceservices
+    - apiGroups:
+      - argoproj.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - workflows
+      - workflowtemplates
+    - apiGroups:
+      - ray.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - rayclusters
+      - rayjobs
+      - rayservices
+    - apiGroups:
+      - sparkoperator.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - sparkapplications
   variables:
   - name: new
     expression: dyn(object)

@@ -31,15 +31,46 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
 spec:
   hard:
-    pods: "203"
-    requests.cpu: 8240m
-    requests.memory: 33152Mi
+    pods: "1803"
+    requests.cpu: 72240m
+    requests.memory: 295296Mi
     requests.storage: 105Gi
     services.loadbalancers: "0"
     services.nodeports: "0"
-    requests.nvidia.com/gpu: "6"
+    requests.nvidia.com/gpu: "48"
     requests.nvidia.com/mig-1g.10gb: "0"
     requests.nvidia.com/mig-3g.40gb: "0"
+    count/configmaps: "520"
+    count/persistentvolumeclaims: "520"
+    count/pods: "3626"
+    count/secrets: "2323"
+    count/services: "520"
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: sublet-cpu-pods
+  namespace: vcluster-notebooks
+  labels:
+    sublet/tenant: notebooks
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  hard:
+    pods: "203"
+    requests.cpu: 8240m
+    requests.memory: 33152Mi
+  scopeSelector:
+    matchExpressions:
+    - scopeName: PriorityClass
+      operator: NotIn
+      values:
+      - train
+      - build-preemptible
+      - build
+      - inference
 ---
 apiVersion: v1
 kind: LimitRange

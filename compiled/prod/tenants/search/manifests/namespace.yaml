@@ -30,15 +30,53 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
 spec:
   hard:
-    pods: "200"
-    requests.cpu: "8"
-    requests.memory: 16Gi
+    pods: "1800"
+    requests.cpu: "72"
+    requests.memory: 144Gi
     requests.storage: 100Gi
     services.loadbalancers: "0"
     services.nodeports: "0"
     requests.nvidia.com/gpu: "0"
-    requests.nvidia.com/mig-1g.10gb: "4"
+    requests.nvidia.com/mig-1g.10gb: "32"
     requests.nvidia.com/mig-3g.40gb: "0"
+    count/configmaps: "502"
+    count/persistentvolumeclaims: "502"
+    count/pods: "3602"
+    count/secrets: "502"
+    count/serviceaccounts: "502"
+    count/services: "502"
+    count/deployments.apps: "502"
+    count/replicasets.apps: "5002"
+    count/statefulsets.apps: "502"
+    count/cronjobs.batch: "502"
+    count/jobs.batch: "5002"
+    count/horizontalpodautoscalers.autoscaling: "502"
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: sublet-cpu-pods
+  namespace: tenant-search
+  labels:
+    sublet/tenant: search
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+spec:
+  hard:
+    pods: "200"
+    requests.cpu: "8"
+    requests.memory: 16Gi
+  scopeSelector:
+    matchExpressions:
+    - scopeName: PriorityClass
+      operator: NotIn
+      values:
+      - train
+      - build-preemptible
+      - build
+      - inference
 ---
 apiVersion: v1
 kind: LimitRange
