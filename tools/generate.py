@@ -17,7 +17,7 @@ from sublet.describe.settings import text
 from sublet.inventory import reader, runaway
 from sublet.inventory.validation import sections_in
 from sublet.model import names
-from sublet.review import hazards
+from sublet.review import attention, hazards
 from sublet.spec.base import Section
 from sublet.spec.cluster import ClusterSpec
 from sublet.spec.tenant import TenantSpec
@@ -108,8 +108,11 @@ def _reference() -> str:
     for title, table in (("Errors", codes.ERRORS), ("Warnings", codes.WARNINGS)):
         lines += ["", f"## {title}", "", "| Code | Meaning |", "|---|---|"]
         lines += [f"| `{code}` | {meaning} |" for code, meaning in sorted(table.items())]
+    kinds = hazards.KINDS | {code: f"This warning is new, or worse: {codes.WARNINGS[code]}" for code in codes.HAZARDS}
     lines += ["", "## Hazards", "", "| An id starts with | Change |", "|---|---|"]
-    lines += [f"| `{kind}` | {meaning} |" for kind, meaning in sorted(hazards.KINDS.items())]
+    lines += [f"| `{kind}` | {meaning} |" for kind, meaning in sorted(kinds.items())]
+    lines += ["", "## Attention", "", "| Code | Change |", "|---|---|"]
+    lines += [f"| `{code}` | {meaning} |" for code, meaning in sorted(attention.CODES.items())]
     return "\n".join(lines) + "\n"
 
 

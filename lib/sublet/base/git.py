@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import posixpath
 import re
 import subprocess
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from sublet.base.findings import Failure, shown
@@ -19,6 +21,14 @@ def _git(root: Path, *arguments: str, feed: bytes | None = None) -> bytes | None
     except FileNotFoundError:
         raise Failure("comparing with a commit needs git, which is not on the PATH") from None
     return None if done.returncode else done.stdout
+
+
+def _listed(root: Path, what: str, *arguments: str) -> list[str]:
+    """The entries of a command that was given `-z`. A failure must never read as an empty list."""
+    output = _git(root, *arguments)
+    if output is None:
+        raise Failure(f"git cannot list {what}; fetch the base and its history in full")
+    return [entry for entry in os.fsdecode(output).split("\0") if entry]
 
 
 def _commit(root: Path, ref: str) -> str | None:
@@ -38,49 +48,79 @@ def prefix(folder: Path) -> str:
     return f"{inside}/" if (inside := folder_in_repository(folder)) else ""
 
 
+def _is_blob_of(blob: str, content: bytes) -> bool:
+    digest = hashlib.new("sha256" if len(blob) == 64 else "sha1", b"blob %d\0" % len(content))
+    digest.update(content)
+    return digest.hexdigest() == blob
+
+
+def read_blobs(root: Path, blobs: Mapping[str, str]) -> dict[str, bytes]:
+    """The content of each blob, under the name that it is given here."""
+    if not blobs:
+        return {}
+    feed = "".join(f"{blob}\n" for blob in blobs.values()).encode()
+    stream = _git(root, "cat-file", "--batch=%(objectsize)", feed=feed) or b""
+    contents, position = {}, 0
+    for name in blobs:
+        size = re.compile(rb"([0-9]+)\n").match(stream, position)
+        if not size:
+            raise Failure(f"git cannot read {name} in the base; fetch that commit in full")
+        position = size.end() + int(size[1]) + 1
+        contents[name] = stream[size.end() : position - 1]
+    return contents
+
+
 @dataclass(frozen=True)
 class Snapshot:
     root: Path
     commit: str | None
     """None before the first commit."""
-    blobs: dict[str, str]
+    own_prefix: str = ""
+    """What stands before a path in `root`, from the top of the repository."""
+    prefix: str = ""
+    """The same for the platform in this commit, which differs if it has moved since."""
+    tree: dict[str, str] = field(default_factory=dict)
+    """The blob of every ordinary file, by its path from the top."""
+    links: frozenset[str] = frozenset()
+    """Symbolic links and submodules, likewise."""
+
+    @property
+    def top(self) -> Path:
+        return self.root.resolve().joinpath(*[".."] * self.own_prefix.count("/")).resolve()
+
+    @cached_property
+    def blobs(self) -> dict[str, str]:
+        """Of the platform's files."""
+        return {
+            path.removeprefix(self.prefix): blob for path, blob in self.tree.items() if path.startswith(self.prefix)
+        }
+
+    def within(self, prefix: str) -> "Snapshot":
+        return replace(self, prefix=prefix)
 
     def matches(self, path: str, content: bytes) -> bool:
-        blob = self.blobs.get(path, "")
-        digest = hashlib.new("sha256" if len(blob) == 64 else "sha1", b"blob %d\0" % len(content))
-        digest.update(content)
-        return digest.hexdigest() == blob
+        return _is_blob_of(self.blobs.get(path, ""), content)
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        wanted = [path for path in paths if path in self.blobs]
-        feed = "".join(f"{self.blobs[path]}\n" for path in wanted).encode()
-        stream = _git(self.root, "cat-file", "--batch=%(objectsize)", feed=feed) or b""
-        contents, position = {}, 0
-        for path in wanted:
-            size = re.compile(rb"([0-9]+)\n").match(stream, position)
-            if not size:
-                raise Failure(f"git cannot read {path} in the base; fetch that commit in full")
-            position = size.end() + int(size[1]) + 1
-            contents[path] = stream[size.end() : position - 1]
-        return contents
+        return read_blobs(self.root, {path: self.blobs[path] for path in paths if path in self.blobs})
 
     @property
     def is_ancestor(self) -> bool:
         return not self.commit or _git(self.root, "merge-base", "--is-ancestor", self.commit, "HEAD") is not None
 
 
-def _blobs(root: Path, commit: str) -> dict[str, str]:
-    """Links and submodules are left out, and so is any path that could lead out of a folder."""
-    listed = _git(root, "ls-tree", "-r", "-z", commit)
-    if listed is None:
-        raise Failure(f"git cannot list the files of {commit[:12]}; fetch that commit in full")
-    blobs = {}
-    for entry in filter(None, os.fsdecode(listed).split("\0")):
+def _of_commit(root: Path, commit: str) -> Snapshot:
+    """Any path that could lead out of a folder is left out."""
+    tree, links = {}, set()
+    for entry in _listed(root, f"the files of {commit[:12]}", "ls-tree", "-r", "-z", "--full-tree", commit):
         facts, _, path = entry.partition("\t")
         mode, _, blob = facts.split()
-        if mode in _FILE_MODES and ".." not in path.split("/"):
-            blobs[path] = blob
-    return blobs
+        if mode not in _FILE_MODES:
+            links.add(path)
+        elif ".." not in path.split("/"):
+            tree[path] = blob
+    folder = os.fsdecode(_git(root, "rev-parse", "--show-prefix") or b"").removesuffix("\n")
+    return Snapshot(root, commit, folder, folder, tree, frozenset(links))
 
 
 def snapshot(root: Path, ref: str) -> Snapshot:
@@ -88,7 +128,7 @@ def snapshot(root: Path, ref: str) -> Snapshot:
     if shallow is None:
         raise Failure(f"{root} is not in a git repository that git will read; run `git init` and commit")
     if commit := _commit(root, ref):
-        return Snapshot(root, commit, _blobs(root, commit))
+        return _of_commit(root, commit)
     if shallow.strip() == b"true":
         raise Failure(
             f"this clone is shallow and lacks {shown(ref)}; run `git fetch --unshallow`, "
@@ -97,21 +137,48 @@ def snapshot(root: Path, ref: str) -> Snapshot:
     child = re.fullmatch(r"(.+)(\^1?|~1?)", ref)
     before_first_commit = child and _commit(root, child[1])
     # GitHub names the commit before a branch's first push with zeros.
-    if before_first_commit or set(ref) == {"0"} or not _git(root, "rev-list", "--all", "--max-count=1"):
-        return Snapshot(root, None, {})
+    if before_first_commit or set(ref) == {"0"} or _git(root, "rev-list", "--all", "--max-count=1") == b"":
+        return Snapshot(root, None)
     raise Failure(f"git knows no commit {shown(ref)}; check the name, or run `git fetch`")
 
 
-def changed_files(base: Snapshot, folder: str) -> set[str]:
+def _changed(base: Snapshot, pathspec: str) -> set[str]:
     if not base.commit:
         return set()
-    edited = _git(base.root, "diff-index", "-z", "--name-only", "--relative", base.commit, "--", folder) or b""
-    new = _git(base.root, "ls-files", "-z", "--others", "--exclude-standard", "--", folder) or b""
-    suspects = filter(None, (edited + new).decode(errors="surrogateescape").split("\0"))
-    # The index also suspects files that were only touched.
-    files = {path: base.root / path for path in suspects}
-    return {
-        path
-        for path, file in files.items()
-        if file.is_symlink() or not file.is_file() or not base.matches(path, file.read_bytes())
-    }
+    what, top = "the changed files", base.top
+    edited = ["diff-index", "-z", "--name-only", "--ignore-submodules=none", base.commit]
+    new = ["ls-files", "-z", "--full-name", "--others", "--exclude-standard"]
+    suspects = {path for command in (edited, new) for path in _listed(base.root, what, *command, "--", pathspec)}
+    changed = set()
+    for path in suspects:
+        file, earlier = top / path, path
+        if base.prefix != base.own_prefix:
+            if path.startswith(base.own_prefix) and os.path.lexists(file) and path not in base.tree:
+                earlier = base.prefix + path.removeprefix(base.own_prefix)
+            elif path.startswith(base.prefix) and not os.path.lexists(file):
+                moved = base.own_prefix + path.removeprefix(base.prefix)
+                if moved in suspects:
+                    continue
+        # The index also suspects files that were only touched.
+        if file.is_symlink() or not file.is_file() or not _is_blob_of(base.tree.get(earlier, ""), file.read_bytes()):
+            changed.add(posixpath.relpath(f"/{path}", f"/{base.own_prefix}"))
+    return changed
+
+
+def changed_files(base: Snapshot, folder: str) -> set[str]:
+    return _changed(base, folder)
+
+
+def changed_anywhere(base: Snapshot) -> set[str]:
+    """In the whole repository. A path outside the platform's folder starts with `../`."""
+    return _changed(base, ":/")
+
+
+def deleted_files(base: Snapshot, folder: str) -> list[tuple[str, str]]:
+    """Each file that the base's own line of commits deleted there, with its last blob. The latest comes first."""
+    if not base.commit:
+        return []
+    command = ["log", "--first-parent", "-m", "--no-renames", "--no-show-signature", "--diff-filter=D", "--raw"]
+    command += ["--no-abbrev", "--format=", "-z", base.commit, "--", f":(top,literal){base.prefix}{folder}"]
+    entries = _listed(base.root, "the base's history", *command)
+    return [(path, facts.split()[2]) for facts, path in zip(entries[::2], entries[1::2], strict=True)]

@@ -1,10 +1,12 @@
 """MIG layouts fit their card, and the ways in which MIG surprises."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from sublet.accounts.ledger import Account, ledger
 from sublet.base import codes
 from sublet.base.findings import Finding, Place, listing, shown
+from sublet.base.harm import Harm
 from sublet.checks.registry import Context, check
 from sublet.model import mig
 from sublet.model.cluster import Cluster
@@ -89,7 +91,8 @@ def _borrowing(cluster: Cluster, account: Account, pool: list[Account]) -> Itera
     for name, grant in account.tenants.items():
         budget = sum(each.tenants[name].guaranteed * each.offer.kai_cost for each in pool if name in each.tenants)
         unreclaimable[name] = min(grant.limit, budget // offer.kai_cost)
-    if sum(unreclaimable.values()) <= offer.total:
+    shortfall = sum(unreclaimable.values(), Decimal(0)) - offer.total
+    if shortfall <= 0:
         return
     holders = [name for name, grant in account.tenants.items() if grant.guaranteed]
     for name, grant in account.tenants.items():
@@ -103,4 +106,5 @@ def _borrowing(cluster: Cluster, account: Account, pool: list[Account]) -> Itera
                     f"which counts all profiles together; KAI would not reclaim them for {listing(others)}"
                 )
                 fix = f"lower its limit to {plain(grant.guaranteed)}, or give each profile its own pool"
-                yield Finding(MIG_BORROWING, cluster.tenants[name].place.at("gpu", offer.key), message, fix)
+                place = cluster.tenants[name].place.at("gpu", offer.key)
+                yield Harm(MIG_BORROWING, place, message, fix, shortfall, tuple(others))

@@ -51,14 +51,14 @@ def plan(
     root: Root = None,
     cluster: OnlyCluster = None,
     form: Annotated[PlanFormat, typer.Option("--format")] = PlanFormat.text,
-    allow: Annotated[list[str] | None, typer.Option(metavar="ID", help="Accept one destructive change.")] = None,
+    allow: Annotated[list[str] | None, typer.Option(metavar="ID", help="Accept one hazard.")] = None,
     link: Annotated[
         str | None, typer.Option(metavar="URL", help="Where the whole plan can be read, if Markdown must be cut.")
     ] = None,
     whole: Annotated[bool, typer.Option("--whole", help="Never cut Markdown to fit a comment.")] = False,
 ) -> None:
-    """Say who gains what, what it costs and what breaks. Fails on a destructive change."""
-    from sublet.review import plan_text
+    """Say who gains what, what it costs and what breaks. Fails on a hazard that is not approved."""
+    from sublet.review import plan_json, plan_text
     from sublet.review.plan import make_plan
 
     with progress("Compared") as shown:
@@ -66,7 +66,7 @@ def plan(
     if form is PlanFormat.markdown:
         print(plan_text.as_markdown(result, link, whole))
     else:
-        print(plan_text.as_json(result) if form is PlanFormat.json else plan_text.as_text(result))
+        print(plan_json.as_json(result) if form is PlanFormat.json else plan_text.as_text(result))
     if not result.passes:
         raise typer.Exit(1)
 

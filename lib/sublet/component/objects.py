@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sublet.describe.settings import visible
 from sublet.model import names
 from sublet.model.tenant import Tenant
 
@@ -84,7 +85,7 @@ def owned(
 
 def markdown(text: str) -> str:
     """A user's text as a code span: the one form in which GitHub renders, links and notifies nothing."""
-    text = " ".join(text.split())
+    text = visible(re.sub(r"[ \t\r\n]+", " ", text).strip(" "))
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     pad = " " if len(fence) > 1 else ""
     return f"{fence}{pad}{text}{pad}{fence}" if text else ""

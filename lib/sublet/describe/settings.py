@@ -1,13 +1,19 @@
 """A target's effective settings, flat, for comparing and for showing."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from sublet.base.findings import printable
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 
 Keys = tuple[str, ...]
 _NOT_SETTINGS = ("_reclass_", "cluster", "tenant", "tier")
+# Letters and marks that Python calls printable, and that leave no trace: fillers, joiners and variation selectors.
+_BLANKS = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
 
 
 def flat(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
@@ -26,6 +32,11 @@ def own_parameters(target: Cluster | Tenant) -> dict[str, Any]:
 def of_cluster(cluster: Cluster) -> dict[Keys, Any]:
     """Keyed by the path below `parameters`."""
     return dict(flat({"cluster": cluster.spec.model_dump(mode="json"), **own_parameters(cluster)}))
+
+
+def visible(words: str) -> str:
+    """With every invisible character spelt out, so that two different names never look the same by one."""
+    return _BLANKS.sub(lambda blank: ascii(blank[0])[1:-1], printable(words))
 
 
 def text(value: Any) -> str:

@@ -1,7 +1,7 @@
 """The one description of a tenant. The plan, `tenant show`, the report and the team's README all print it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -22,6 +22,7 @@ class Setting:
     access: Access
     is_default: bool = False
     applies: bool = True
+    default: Any = None
 
     @property
     def key(self) -> str:
@@ -78,7 +79,7 @@ def _walk(section: Section, dumped: dict[str, Any], keys: Keys, has_vcluster: bo
                 value = str(exact)
             elif isinstance(exact, tuple) and any(isinstance(entry, Section) for entry in exact):
                 value = [str(entry) for entry in exact]
-            yield Setting(path, value, exact, access, is_default, field_applies)
+            yield Setting(path, value, exact, access, is_default, field_applies, field.default)
 
 
 class _ByIdentity:
@@ -129,11 +130,26 @@ def is_written(tenant: Tenant, setting: Setting) -> bool:
     return True
 
 
-def widened(old: Tenant, new: Tenant) -> list[Setting]:
-    """The settings of `new` that give more access or trust than `old` had."""
-    before = {setting.keys: setting.exact for setting in (*own_settings(old), *tier_settings(old))}
+def widened(old: Tenant, new: Tenant) -> list[tuple[Setting, Any]]:
+    """The settings of `new` that give more access or trust than `old` had, each with its earlier value."""
+    before, after = (
+        {setting.keys: setting for setting in (*own_settings(tenant), *tier_settings(tenant))} for tenant in (old, new)
+    )
+    found = []
+    for keys in after | before:
+        # An entry of a mapping can come and go.
+        setting = after.get(keys) or replace(before[keys], value=None, exact=None)
+        earlier = before[keys].exact if keys in before else None
+        if setting.applies and setting.access.widens(earlier, setting.exact):
+            found.append((setting, earlier))
+    return found
+
+
+def asked_for(tenant: Tenant) -> list[tuple[Setting, Any]]:
+    """The same for a new tenant: what its own file asks for beyond the defaults."""
     return [
-        setting
-        for setting in (*own_settings(new), *tier_settings(new))
-        if setting.applies and setting.access.widens(before.get(setting.keys), setting.exact)
+        (setting, setting.default)
+        for setting in own_settings(tenant)
+        if setting.applies and setting.access.first_value_widens and is_written(tenant, setting)
+        if setting.access.widens(setting.default, setting.exact)
     ]

@@ -1,5 +1,6 @@
 """What differs between two versions of a cluster, in the terms that a reviewer thinks in."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -7,13 +8,16 @@ from typing import Any
 
 from sublet.accounts.cost import bill
 from sublet.accounts.ledger import Account, ledger
-from sublet.base.findings import listing
 from sublet.describe import settings
-from sublet.describe.tenant import describe, is_written, own_settings, widened
+from sublet.describe.tenant import describe, is_written, own_settings
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Grant
 from sublet.model.tenant import Tenant
+from sublet.review.paths import Path, paths_from
 from sublet.spec.quantity import bytes_text, cpu_text, plain
+
+_PREEMPTIBLE_CLASSES = ("train", "build-preemptible")
+_MOST_CLAIMANTS = 3
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,6 @@ class ClusterChange:
     headroom: dict[str, Span] = field(default_factory=dict)
     cost: dict[str, Span] = field(default_factory=dict)
     preemptible: list[Preemption] = field(default_factory=list)
-    attention: list[str] = field(default_factory=list)
 
 
 def _kind(old: object, new: object) -> str:
@@ -66,12 +69,19 @@ def _details(old: dict[settings.Keys, Any], new: dict[settings.Keys, Any]) -> It
         before, after = old.get(keys), new.get(keys)
         key = ".".join(keys[1:] if keys[0] in ("tenant", "cluster") else keys)
         if isinstance(before, list) and isinstance(after, list) and keys[0] != "cluster":
-            if lost := [item for item in before if item not in after]:
+            lost = [item for item in before if item not in after]
+            gained = [item for item in after if item not in before]
+            if lost:
                 yield Detail(key, settings.text(lost), None)
-            if gained := [item for item in after if item not in before]:
+            if gained:
                 yield Detail(key, None, settings.text(gained))
+            if before != after and not (lost or gained):
+                yield Detail(key, settings.text(before), settings.text(after))
         elif settings.text(before) != settings.text(after):
             yield Detail(key, settings.text(before), settings.text(after))
+        elif before != after and (before or after):
+            # Such as the text "false" in place of the value.
+            yield Detail(key, json.dumps(before, default=str), json.dumps(after, default=str))
 
 
 def _grant_text(grant: Grant) -> str:
@@ -89,7 +99,7 @@ def _tenant_settings(tenant: Tenant) -> dict[settings.Keys, Any]:
     return {("tier",): tenant.tier_name, **grants, ("dedicated pools",): _dedicated(tenant), **flat}
 
 
-def _summary(tenant: Tenant) -> dict[str, str]:
+def _summary(tenant: Tenant, paths: list[Path]) -> dict[str, str]:
     """All that sets a tenant apart from a bare one of its tier."""
     quota = tenant.spec.quota
     facts = {"tier": tenant.tier_name}
@@ -101,15 +111,21 @@ def _summary(tenant: Tenant) -> dict[str, str]:
     facts["quota"] = f"{cpu_text(quota.cpu)} CPU, {bytes_text(quota.memory)}, {bytes_text(quota.storage)} of volumes"
     if tenant.dedicated_pools:
         facts["dedicated pools"] = ", ".join(_dedicated(tenant))
+    if paths:
+        facts["can reach"] = ", ".join(map(str, paths))
     return facts
 
 
-def _tenant_details(old: Tenant | None, new: Tenant | None) -> list[Detail]:
+def _inputs(tenant: Tenant) -> tuple[object, ...]:
+    """All that its settings follow from. Comparing these spares describing the many that are the same."""
+    grants = {key: _grant_text(grant) for key, grant in tenant.grants.items()}
+    return tenant.parameters, tenant.tier_name, _dedicated(tenant), grants
+
+
+def _tenant_details(old: Tenant | None, new: Tenant | None, paths: list[Path]) -> list[Detail]:
     if old and new:
-        if (old.parameters, old.tier_name, _dedicated(old)) == (new.parameters, new.tier_name, _dedicated(new)):
-            return []
-        return list(_details(_tenant_settings(old), _tenant_settings(new)))
-    before, after = _summary(old) if old else {}, _summary(new) if new else {}
+        return [] if _inputs(old) == _inputs(new) else list(_details(_tenant_settings(old), _tenant_settings(new)))
+    before, after = _summary(old, []) if old else {}, _summary(new, paths) if new else {}
     return [Detail(key, before.get(key), after.get(key)) for key in before | after]
 
 
@@ -128,61 +144,55 @@ def _platform_settings(cluster: Cluster, whole_pools: set[str]) -> dict[settings
     return flat
 
 
-def _preemptible(old: Account | None, new: Account) -> Iterator[Preemption]:
-    if old is None:
-        return
+def _unclaimed(account: Account) -> Decimal:
+    return account.offer.total - sum((grant.guaranteed for grant in account.tenants.values()), Decimal(0))
+
+
+def _lowered(tenant: Tenant, grant: Grant) -> str:
+    reason = f"work above its lower guarantee of {grant.offer.amount(grant.guaranteed)} can be evicted"
+    if firm := [name for name in tenant.tier.priority_classes if name not in _PREEMPTIBLE_CLASSES]:
+        reason += f", but KAI never reclaims a non-preemptible pod ({', '.join(firm)}): that runs until it is deleted"
+    return reason
+
+
+def _preemptible(cluster: Cluster, old: Account, new: Account) -> Iterator[Preemption]:
     offer = new.offer
-
-    def unclaimed(account: Account) -> Decimal:
-        return account.offer.total - sum((grant.guaranteed for grant in account.tenants.values()), Decimal(0))
-
-    claimants = [
+    claimants = {
         name
         for name, grant in new.tenants.items()
         if grant.guaranteed > (old.tenants[name].guaranteed if name in old.tenants else 0)
-    ]
+    }
+    shrinks = offer.total < old.offer.total and _unclaimed(new) < _unclaimed(old)
     for name, was in old.tenants.items():
         now = new.tenants.get(name)
-        if now and now.guaranteed < was.guaranteed:
-            reason = f"work above its lower guarantee of {offer.amount(now.guaranteed)} can be evicted"
-        elif now and now.limit > now.guaranteed and (others := [each for each in claimants if each != name]):
-            reason = f"it borrows above {offer.amount(now.guaranteed)}, which {listing(others, 3)} can now reclaim"
-        elif now and now.limit > now.guaranteed and offer.total < old.offer.total and unclaimed(new) < unclaimed(old):
-            reason = f"it borrows above {offer.amount(now.guaranteed)}, and the pool shrinks"
+        if now is None:
+            continue
+        borrows = f"it borrows above {offer.amount(now.guaranteed)}"
+        if now.guaranteed < was.guaranteed:
+            reason = _lowered(cluster.tenants[name], now)
+        elif now.limit == now.guaranteed:
+            continue
+        elif len(claimants) > _MOST_CLAIMANTS:
+            # Each of them has its own item in the plan.
+            reason = f"{borrows}, which the tenants whose guarantee rises can now reclaim"
+        elif claimants - {name}:
+            reason = f"{borrows}, which {', '.join(sorted(claimants - {name}))} can now reclaim"
+        elif shrinks:
+            reason = f"{borrows}, and the pool shrinks"
         else:
             continue
         yield Preemption(name, offer.key, reason)
-
-
-def _attention(old: Tenant, new: Tenant) -> Iterator[str]:
-    effects = [setting.access.effect or f"has a wider {setting.key}" for setting in widened(old, new)]
-    if effects:
-        gains = ", ".join(dict.fromkeys(effects))
-        yield f"{new.name} {gains} under {new.tier_name}: this is for the platform team to approve"
-    if new.retired and not old.retired:
-        yield f"{new.name} retires: its pods are deleted and its owners lose access; its volumes stay"
-    kept = {grant.pool.name for grant in new.written_grants.values()}
-    for pool in old.pools:
-        if pool.name not in kept:
-            pods = "" if new.retired else "Its running pods there go on. "
-            yield (
-                f"{new.name} loses {pool.name}. {pods}Its queue is never pruned: once the pods are gone, "
-                f"run `kubectl delete queues.scheduling.run.ai {old.queue(pool)}`"
-            )
-
-
-def _is_tainted(cluster: Cluster, pool: str) -> bool:
-    return pool in cluster.pools and bool(cluster.pools[pool].taint)
 
 
 def compare(name: str, old: Cluster | None, new: Cluster | None, unread: set[str]) -> ClusterChange | None:
     """`unread` names the tenants whose earlier file could not be read."""
     result = ClusterChange(name, _kind(old, new))
     before, after = (cluster.tenants if cluster else {} for cluster in (old, new))
+    paths = paths_from(new) if new else {}
     changed = {
         tenant: details
         for tenant in sorted((before.keys() | after.keys()) - unread)
-        if (details := _tenant_details(before.get(tenant), after.get(tenant)))
+        if (details := _tenant_details(before.get(tenant), after.get(tenant), paths.get(tenant, [])))
     }
     old_pools, new_pools = (set(cluster.pools if cluster else ()) for cluster in (old, new))
     flat = [_platform_settings(cluster, old_pools ^ new_pools) if cluster else {} for cluster in (old, new)]
@@ -195,18 +205,13 @@ def compare(name: str, old: Cluster | None, new: Cluster | None, unread: set[str
         was, now = before.get(tenant), after.get(tenant)
         paid, pays = (each.tenants.get(tenant, Decimal(0)) if each else Decimal(0) for each in bills)
         result.tenants.append(TenantChange(tenant, _kind(was, now), details, pays - paid))
-        result.attention += _attention(was, now) if was and now else ()
-    if old and new and old.spec.gitops != new.spec.gitops:
-        result.attention.append("`gitops` changes: after merging, start the engine again as the platform's README says")
-    if old and new and (opened := [p.name for p in new.system_pools if p.model and _is_tainted(old, p.name)]):
-        result.attention.append(f"{listing(opened)} will have no taint, so control planes and CPU pods can run there")
 
     books = [ledger(cluster) if cluster else {} for cluster in (old, new)]
     for key in books[0] | books[1]:
         result.headroom[key] = Span(*(each[key].free if key in each else None for each in books))
     for size in ("minimum", "maximum"):
         result.cost[size] = Span(*(getattr(each, size) if each else Decimal(0) for each in bills))
-    result.preemptible = [
-        each for key, account in books[1].items() for each in _preemptible(books[0].get(key), account)
-    ]
+    for key, account in books[1].items():
+        if new and key in books[0]:
+            result.preemptible += _preemptible(new, books[0][key], account)
     return result

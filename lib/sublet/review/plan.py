@@ -1,4 +1,4 @@
-"""Compares the working tree with a commit."""
+"""Compares the working tree with a commit. The plan is data: `plan_text` and `plan_json` print it."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,29 +6,29 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sublet.base import codes, git
-from sublet.base.findings import Finding, Place, Refused, errors, listing, shown
-from sublet.base.parallel import Progress, spread
-from sublet.inventory import reader
-from sublet.inventory.layout import TARGETS, Layout
+from sublet.base import git
+from sublet.base.findings import Finding, Refused, errors, listing, shown
+from sublet.base.parallel import Progress
 from sublet.inventory.load import Fleet
-from sublet.output.kapitan_inputs import has_other_inputs
-from sublet.output.render import Target, render
-from sublet.output.tree import COMPILED
+from sublet.model.cluster import Cluster
 from sublet.pipeline import examine
-from sublet.review import hazards
+from sublet.review import applied, approvals, attention, earlier, hazards, new_warnings
+from sublet.review.approvals import APPROVALS
+from sublet.review.attention import Attention
 from sublet.review.changes import ClusterChange, compare
-from sublet.review.hazards import Hazard
-
-APPROVALS = "approvals.yml"
+from sublet.review.hazards import Hazard, charts
+from sublet.review.paths import paths_from
 
 
 @dataclass
 class Plan:
     base: str | None
     clusters: list[ClusterChange] = field(default_factory=list)
+    attention: list[Attention] = field(default_factory=list)
     hazards: list[Hazard] = field(default_factory=list)
     approved: set[str] = field(default_factory=set)
+    warnings: list[Finding] = field(default_factory=list)
+    """Those that the base does not have, and that are no hazard."""
     compiler_changes: list[str] = field(default_factory=list)
     """Files that this compiler renders differently from the base's own inventory."""
     notes: list[str] = field(default_factory=list)
@@ -38,22 +38,38 @@ class Plan:
         return all(hazard.is_among(self.approved) for hazard in self.hazards)
 
 
+@dataclass
+class _Base:
+    snapshot: git.Snapshot
+    fleet: Fleet
+    approvals: Counter[str]
+    doubtful: list[str]
+    """Its files that may say something else than its inventory does, as this compiler reads it."""
+
+
 def make_plan(root: Path, ref: str, only: str | None, allow: list[str], progress: Progress | None = None) -> Plan:
-    base = git.snapshot(root, ref)
-    head = examine(root, only, changed=git.changed_files(base, "inventory"))
+    snapshot = earlier.find(root, ref)
+    changed = git.changed_anywhere(snapshot)
+    head = examine(root, only, changed=changed)
     if problems := errors(head.findings):
         raise Refused(*problems)
-    plan = Plan(base.commit, approved={*allow, *_new_approvals(base)})
+    plan = Plan(snapshot.commit, approved=set(allow))
+    old_approvals = _add_approvals(plan, snapshot)
     with TemporaryDirectory(prefix="sublet-") as scratch:
-        old = _load_base(base, Path(scratch), only)
-        if broken := errors(old.findings):
-            plan.notes.append(f"The base no longer compiles, so compiler changes are not shown: {_first(broken)}")
-        elif any(path.startswith(f"{COMPILED}/") for path in base.blobs):
-            _add_compiler_changes(plan, base, old, progress)
+        old = earlier.load(snapshot, Path(scratch), only)
+        is_rendered = _add_compiler_changes(plan, snapshot, old, progress)
+    base = _Base(snapshot, old, old_approvals, plan.compiler_changes if is_rendered else list(snapshot.blobs))
     for name in sorted(old.layout.clusters.keys() | head.layout.clusters.keys()):
         if only in (None, name):
-            _add_cluster(plan, name, old, head)
-    plan.notes += _notes(plan, base, ref)
+            _add_cluster(plan, name, base, head.clusters.get(name))
+    plan.warnings, harms = new_warnings.compare(old, head)
+    plan.hazards += harms
+
+    named = {entry.file for entry in plan.attention if not entry.tenant}
+    plan.attention += attention.files.of_sources(changed - named, old, head, only)
+    plan.attention += attention.files.of_compiler(plan.compiler_changes)
+    plan.attention += attention.files.of_output(changed - set(plan.compiler_changes), plan.clusters, only)
+    plan.notes += _notes(plan, snapshot, ref)
     return plan
 
 
@@ -61,83 +77,88 @@ def _first(findings: list[Finding]) -> str:
     return f"{findings[0].place.path}:{findings[0].place.line}: {findings[0].message}"
 
 
-def _load_base(base: git.Snapshot, folder: Path, only: str | None) -> Fleet:
-    if not any(path.startswith(f"{TARGETS}/{only}/" if only else f"{TARGETS}/") for path in base.blobs):
-        return Fleet(folder, Layout())
-    for path, content in base.read(p for p in base.blobs if p.startswith(("inventory/", "components/"))).items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
-    return examine(folder, only)
+def _add_approvals(plan: Plan, base: git.Snapshot) -> Counter[str]:
+    """A line that the base already has approved an earlier change, and approves nothing now. Returns those."""
+    present = approvals.in_working_tree(base.root)
+    try:
+        spent = approvals.parse(base.read([APPROVALS]).get(APPROVALS, b""))
+    except Refused as refusal:
+        plan.notes.append(f"No approval counts as new, since the base's cannot be read: {_first([*refusal.findings])}")
+        return present
+    plan.approved.update(present - spent)
+    return spent
 
 
-def _add_cluster(plan: Plan, name: str, old: Fleet, head: Fleet) -> None:
-    before, after, files = old.clusters.get(name), head.clusters.get(name), old.layout.clusters.get(name)
-    unread = set(files.tenants if files else ()) - set(before.tenants if before else ())
-    lost_platform = bool(files and files.platform and not before)
-    if not lost_platform and (difference := compare(name, before, after, unread)):
+def _add_compiler_changes(plan: Plan, base: git.Snapshot, old: Fleet, progress: Progress | None) -> bool:
+    """Returns whether they could be told."""
+    if broken := errors(old.findings):
+        plan.notes.append(f"The base no longer compiles, so compiler changes are not shown: {_first(broken)}")
+        return False
+    try:
+        plan.compiler_changes = earlier.rendered_differently(base, old, progress)
+    except Refused as refusal:
+        cause = _first([*refusal.findings])
+        plan.notes.append(f"The base no longer renders, so compiler changes are not shown: {cause}")
+        return False
+    return True
+
+
+def _unread_tenants(name: str, base: _Base) -> dict[str, str | None]:
+    """The base's tenants that its inventory does not yield, each with its file if that is known."""
+    files, cluster = base.fleet.layout.clusters.get(name), base.fleet.clusters.get(name)
+    known: dict[str, str | None] = {}
+    if errors(base.fleet.findings):
+        known |= dict.fromkeys(applied.tenants(base.snapshot, name))
+    known |= files.tenants if files else {}
+    return {tenant: file for tenant, file in known.items() if not (cluster and tenant in cluster.tenants)}
+
+
+def _add_cluster(plan: Plan, name: str, base: _Base, new: Cluster | None) -> None:
+    old, unread = base.fleet.clusters.get(name), _unread_tenants(name, base)
+    lost_platform = name in base.fleet.layout.clusters and not old
+    difference = None if lost_platform else compare(name, old, new, set(unread))
+    if difference:
         plan.clusters.append(difference)
-    if after is None:
+    if new is None:
         plan.hazards.append(hazards.removed_cluster(name))
         return
-    if before:
-        plan.hazards += hazards.of_cluster(before, after)
-    plan.hazards += [hazards.removed_tenant(name, each, None, None) for each in sorted(unread - after.tenants.keys())]
-    if unknown := ["platform.yml"] * lost_platform + sorted(unread & after.tenants.keys()):
-        plan.hazards.append(hazards.unreadable_base(name, unknown))
+
+    newcomers = new.tenants.keys() - (old.tenants if old else ()) - unread.keys()
+    chart_moves = charts.moves(old, new, applied.chart_versions(base.snapshot, name, base.doubtful))
+    if old:
+        plan.hazards += [*hazards.of_cluster(old, new), *hazards.of_names(old, new, newcomers)]
+    plan.hazards += hazards.of_charts(name, chart_moves)
+    abandoned = applied.abandoned(base.snapshot, name, newcomers, base.approvals)
+    plan.hazards += [hazards.inherited_data(new, tenant) for tenant in sorted(abandoned)]
+    gone = {tenant: file for tenant, file in sorted(unread.items()) if tenant not in new.tenants}
+    retired = applied.retired(base.snapshot, name, gone)
+    plan.hazards += [hazards.removed_tenant(name, tenant, tenant in retired, None) for tenant in gone]
+    unknown = sorted(unread.keys() & new.tenants.keys())
+    if lost_platform or unknown:
+        plan.hazards.append(hazards.unreadable_base(name, ["platform.yml", *unknown] if lost_platform else unknown))
+
+    if difference:
+        plan.attention += _attention(old, new, difference)
+    plan.attention += attention.platform.of_versions(old, new, chart_moves)
 
 
-def split_compiled(path: str) -> tuple[str, str]:
-    """A path that starts with `compiled/`, as its target's folder and the rest."""
-    parts = path.split("/")[1:]
-    is_tenants = parts[1:2] == ["tenants"]
-    depth = min(3 if is_tenants else 2, len(parts) - 1)
-    return "/".join(parts[:depth]), "/".join(parts[depth:])
-
-
-def _add_compiler_changes(plan: Plan, base: git.Snapshot, old: Fleet, progress: Progress | None) -> None:
-    committed: dict[str, set[str]] = {}
-    for path in base.blobs:
-        if path.startswith(f"{COMPILED}/") and not path.endswith(".terraform.lock.hcl"):
-            committed.setdefault(split_compiled(path)[0], set()).add(path)
-
-    def differing(target: Target) -> list[str]:
-        files = {f"{COMPILED}/{target.output}/{path}": text for path, text in render(old.root, target).items()}
-        gone = set() if has_other_inputs(target) else committed.get(target.output, set()) - files.keys()
-        return sorted(gone | {path for path, text in files.items() if not base.matches(path, text.encode())})
-
-    try:
-        plan.compiler_changes = [path for paths in spread(differing, old.targets, progress) for path in paths]
-    except Refused as refusal:
-        plan.notes.append(
-            f"The base no longer renders, so compiler changes are not shown: {_first([*refusal.findings])}"
-        )
-
-
-def _approvals(content: bytes) -> Counter[str]:
-    ids = reader.parse(APPROVALS, content, reader.MAX_PLATFORM_BYTES) or []
-    if not isinstance(ids, list) or not all(isinstance(each, str) for each in ids):
-        raise Refused(
-            Finding(codes.BAD_VALUE, Place(APPROVALS), "this must be a list of ids", "write one `- <id>` a line")
-        )
-    return Counter(ids)
-
-
-def _new_approvals(base: git.Snapshot) -> Counter[str]:
-    """A line that the base already has approved an earlier change, and approves nothing now."""
-    file = base.root / APPROVALS
-    if file.is_symlink():
-        raise Refused(Finding(codes.SYMLINK, Place(APPROVALS), "this is a symbolic link", "make it an ordinary file"))
-    present = _approvals(file.read_bytes() if file.exists() else b"")
-    earlier = base.read([APPROVALS]).get(APPROVALS, b"").decode(errors="replace")
-    return present - Counter({each: earlier.count(each) for each in present})
+def _attention(old: Cluster | None, new: Cluster, difference: ClusterChange) -> Iterator[Attention]:
+    paths = paths_from(new)
+    for change in difference.tenants:
+        if tenant := new.tenants.get(change.name):
+            hosts = [path.host for path in paths.get(tenant.name, ())]
+            yield from attention.tenants.of_tenant(old.tenants.get(tenant.name) if old else None, tenant, hosts)
+    if old:
+        yield from attention.platform.of_books(old, new)
+    yield from attention.platform.of_settings(old, new, [detail.key for detail in difference.platform])
 
 
 def _notes(plan: Plan, base: git.Snapshot, ref: str) -> Iterator[str]:
     if base.commit is None:
         yield "There is no earlier commit, so everything is new."
+    if base.prefix != base.own_prefix:
+        yield f"The platform has moved, so it is compared with the base's {base.prefix or 'top folder'}"
     if not base.is_ancestor:
         yield f"This branch lacks commits of {shown(ref)}, and what they added shows as removed. Merge or rebase first."
-    if code := git.changed_files(base, "components"):
-        yield f"Components changed, so read the diff of {COMPILED}/ too: {listing(sorted(code))}"
     if unused := plan.approved - {id for hazard in plan.hazards for id in (hazard.id, hazard.first_id)}:
         yield f"These approvals match no change: {listing(sorted(unused))}"

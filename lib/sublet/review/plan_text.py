@@ -1,27 +1,36 @@
-"""A plan as text, Markdown or JSON."""
+"""A plan as text or Markdown. No name or value is ever shortened."""
 
-import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from decimal import Decimal
-from urllib.parse import quote as percent_encoded
 
 from sublet.accounts.cost import money
-from sublet.base.findings import listing, printable
 from sublet.component import markdown
+from sublet.describe.settings import visible
+from sublet.review.approvals import APPROVALS
+from sublet.review.attention import Attention
 from sublet.review.changes import ClusterChange, Detail, Span, TenantChange
+from sublet.review.earlier import split_compiled
 from sublet.review.hazards import Hazard
-from sublet.review.plan import APPROVALS, Plan, split_compiled
+from sublet.review.plan import Plan
 from sublet.spec.quantity import plain
 
 MARKER = "<!-- sublet-plan -->"
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_BYTES = 60_000
+# Nothing in such a sentence can become a link, a mention, a picture or HTML.
+_PLAIN_SENTENCE = re.compile(r"(?!.*www\.)([A-Za-z0-9 ,.;'()/=`-]|: |(?<=[a-z])_(?=[a-z]))*")
 
 Quote = Callable[[str], str]
-Section = tuple[str, list[list[str]]]
-"""A title and its items. An item is a line and the lines below it."""
+Item = list[str]
+"""A line, and the lines below it."""
+Section = tuple[str, list[Item]]
+
+
+def _sentence(text: str, quote: Quote) -> str:
+    """It may hold a user's words."""
+    return text if _PLAIN_SENTENCE.fullmatch(text) else quote(text)
 
 
 def _detail(detail: Detail, whole: bool, quote: Quote) -> str:
@@ -31,7 +40,7 @@ def _detail(detail: Detail, whole: bool, quote: Quote) -> str:
     return f"{quote(detail.key)}: {'' if whole else 'loses ' if before else 'gains '}{before or after}"
 
 
-def _tenants(tenants: list[TenantChange], quote: Quote) -> Iterator[list[str]]:
+def _tenants(tenants: list[TenantChange], quote: Quote) -> Iterator[Item]:
     """Tenants that change alike, as when their tier is edited, share an item."""
     alike: dict[tuple[str, Decimal, tuple[Detail, ...]], list[str]] = {}
     for tenant in tenants:
@@ -39,114 +48,149 @@ def _tenants(tenants: list[TenantChange], quote: Quote) -> Iterator[list[str]]:
     for (change, cost, details), names in alike.items():
         price = f" ({money(cost, '+')} a month reserved{' each' if names[1:] else ''})" if cost else ""
         yield [
-            f"{quote(listing(names))} {change}{price}",
-            *(_detail(each, change != "changed", quote) for each in details),
+            f"{quote(', '.join(names))} {change}{price}",
+            *(_detail(detail, change != "changed", quote) for detail in details),
         ]
 
 
 def _span(span: Span, text: Callable[[Decimal], str]) -> str:
-    before, after = ("none" if each is None else text(each) for each in (span.before, span.after))
+    before, after = ("none" if value is None else text(value) for value in (span.before, span.after))
     return after if span.before == span.after else f"{before} -> {after}"
 
 
 def _cluster(cluster: ClusterChange, quote: Quote) -> Section:
-    items = [[f"Note: {quote(text)}"] for text in cluster.attention]
-    if cluster.platform:
-        items.append(["platform changed", *(_detail(each, False, quote) for each in cluster.platform)])
-    items += _tenants(cluster.tenants, quote)
     least, most = cluster.cost["minimum"], cluster.cost["maximum"]
     growth = (least.after or Decimal(0)) - (least.before or Decimal(0))
     trend = money(growth, "+") if growth else "unchanged"
-    totals = [[f"Cost a month: {_span(least, money)} ({trend}), at most {_span(most, money)}"]]
+    items = [[f"Cost a month: {_span(least, money)} ({trend}), at most {_span(most, money)}"]]
     if cluster.headroom:
-        totals.append(
-            ["Free: " + ", ".join(f"{quote(key)} {_span(span, plain)}" for key, span in cluster.headroom.items())]
-        )
+        free = (f"{quote(key)} {_span(span, plain)}" for key, span in cluster.headroom.items())
+        items.append([f"Free: {', '.join(free)}"])
     exposed: dict[tuple[str, str], list[str]] = {}
-    for each in cluster.preemptible:
-        exposed.setdefault((each.offer, each.reason), []).append(each.tenant)
+    for entry in cluster.preemptible:
+        exposed.setdefault((entry.offer, entry.reason), []).append(entry.tenant)
     if exposed:
-        lines = (f"{quote(listing(names))} on {quote(offer)}: {reason}" for (offer, reason), names in exposed.items())
-        totals.append(["May now be preempted", *lines])
-    return cluster.name + ("" if cluster.change == "changed" else f" ({cluster.change})"), totals + items
+        lines = (f"{quote(', '.join(names))} on {quote(offer)}: {why}" for (offer, why), names in exposed.items())
+        items.append(["May now be preempted", *lines])
+    if cluster.platform:
+        items.append(["platform changed", *(_detail(detail, False, quote) for detail in cluster.platform)])
+    items += _tenants(cluster.tenants, quote)
+    return cluster.name + ("" if cluster.change == "changed" else f" ({cluster.change})"), items
 
 
-def _sections(plan: Plan, quote: Quote) -> Iterator[Section]:
-    blocking = [
-        [
-            f"{quote(each.id)}: {each.change}",
-            f"lost: {each.lost}",
-            f"safe way: {each.safe_way}",
-            f"to accept it: add {quote(f'- {each.id}')} to {APPROVALS}, or pass {quote(f'--allow {each.id}')}",
+def _hazard(hazard: Hazard, is_approved: bool, quote: Quote) -> Item:
+    item = [f"{quote(hazard.id)}: {_sentence(hazard.change, quote)}", f"lost: {_sentence(hazard.lost, quote)}"]
+    if not is_approved:
+        item += [
+            f"safe way: {_sentence(hazard.safe_way, quote)}",
+            f"to accept it: add {quote(f'- {hazard.id}')} to {APPROVALS}, or pass {quote(f'--allow {hazard.id}')}",
         ]
-        for each in plan.hazards
-        if not each.is_among(plan.approved)
+    return item
+
+
+def _attention(entries: list[Attention], quote: Quote) -> Iterator[Item]:
+    alike: dict[tuple[str, str | None, str, str], list[Attention]] = {}
+    for entry in entries:
+        alike.setdefault((entry.code, entry.cluster, entry.what, entry.value), []).append(entry)
+    for (code, cluster, what, value), group in alike.items():
+        subjects = ", ".join(entry.subject for entry in group)
+        others = {name for entry in group for name in entry.affects} - {entry.tenant for entry in group}
+        label = f"{code} in {quote(cluster)}" if cluster else code
+        item = [f"{label}: {quote(subjects)} {_sentence(what, quote)} {quote(value)}".rstrip()]
+        if others:
+            item.append(f"affects: {quote(', '.join(sorted(others)))}")
+        yield item
+
+
+def _sections(plan: Plan, quote: Quote) -> list[Section]:
+    """The gravest first, since a comment is cut from its end."""
+    approved = [hazard for hazard in plan.hazards if hazard.is_among(plan.approved)]
+    blocking = [hazard for hazard in plan.hazards if not hazard.is_among(plan.approved)]
+    warnings = [
+        [f"{warning.code}: {_sentence(warning.message, quote)}", quote(f"{warning.place.path}:{warning.place.line}")]
+        for warning in plan.warnings
     ]
-    yield "Destructive, and not approved", blocking
-    approved = (each for each in plan.hazards if each.is_among(plan.approved))
-    yield "Destructive, and approved", [[f"{quote(each.id)}: {each.change}", f"lost: {each.lost}"] for each in approved]
-    yield "Notes", [[quote(note)] for note in plan.notes]
     kinds = Counter(split_compiled(path)[1] for path in plan.compiler_changes)
-    yield (
-        "From a new compiler version, not from this change",
-        [[f"{quote(kind)} in {number} of the targets"] for kind, number in kinds.items()],
-    )
-    yield from (_cluster(cluster, quote) for cluster in plan.clusters)
+    sections = [
+        ("Hazards, not approved", [_hazard(hazard, False, quote) for hazard in blocking]),
+        ("Hazards, approved", [_hazard(hazard, True, quote) for hazard in approved]),
+        ("Needs attention", list(_attention(plan.attention, quote))),
+        ("Notes", [[_sentence(note, quote)] for note in plan.notes]),
+        ("New warnings", warnings),
+        (
+            "From a new compiler version, not from this change",
+            [[f"{quote(kind)} in {number} of the targets"] for kind, number in kinds.items()],
+        ),
+        *(_cluster(cluster, quote) for cluster in plan.clusters),
+    ]
+    return [(title, items) for title, items in sections if items]
 
 
 def _headline(plan: Plan) -> str:
-    if not (plan.clusters or plan.hazards):
+    if not (plan.clusters or plan.hazards or plan.attention):
         return "No changes to the inventory."
     counts = Counter(tenant.change for cluster in plan.clusters for tenant in cluster.tenants)
-    blocked = sum(not each.is_among(plan.approved) for each in plan.hazards)
-    tenants = ", ".join(f"{counts[change]} {change}" for change in ("added", "changed", "removed"))
-    return f"Tenants: {tenants}." + (f" Destructive changes to approve: {blocked}." if blocked else "")
+    sentences = [f"Tenants: {', '.join(f'{counts[change]} {change}' for change in ('added', 'changed', 'removed'))}."]
+    if blocked := sum(not hazard.is_among(plan.approved) for hazard in plan.hazards):
+        sentences.append(f"Hazards to approve: {blocked}.")
+    if plan.attention:
+        sentences.append(f"Needs attention: {len(plan.attention)}.")
+    return " ".join(sentences)
 
 
 def as_text(plan: Plan) -> str:
     lines = [_headline(plan)]
-    for title, items in _sections(plan, printable):
-        lines += ["", title] if items else []
+    for title, items in _sections(plan, visible):
+        lines += ["", title]
         for first, *rest in items:
             lines += [f"  {first}", *(f"      {line}" for line in rest)]
     return "\n".join(lines)
 
 
+def _fitted(sections: list[Section], room: int) -> list[Section]:
+    """Whole lines only. Once a section has lost a line, no lesser section takes the room that is left."""
+    kept: list[Section] = []
+    for title, items in sections:
+        room -= len(title) + len("\n### \n\n")
+        fitting = []
+        for item in items:
+            lines = []
+            for line in item:
+                size = len(line.encode()) + len("  - \n")
+                if size > room:
+                    break
+                lines.append(line)
+                room -= size
+            if lines:
+                fitting.append(lines)
+        kept.append((title, fitting))
+        if fitting != items:
+            break
+    return kept
+
+
+def _line_count(sections: list[Section]) -> int:
+    return sum(len(item) for _, items in sections for item in items)
+
+
+def _where_the_rest_is(link: str | None) -> str:
+    if not link:
+        return "Run `sublet plan` to read all of it"
+    address = re.sub(r"[\s()<>\\]", lambda found: f"%{ord(found[0]):02X}", link)
+    return f"[Read the whole plan]({address})"
+
+
 def as_markdown(plan: Plan, link: str | None = None, whole: bool = False) -> str:
-    lines = [MARKER, f"## Sublet plan: {'passes' if plan.passes else 'blocked'}", "", _headline(plan)]
-    for title, items in _sections(plan, markdown):
-        lines += ["", f"### {title}", ""] if items else []
+    verdict = "blocked" if not plan.passes else "passes, but needs attention" if plan.attention else "passes"
+    lines = [MARKER, f"## Sublet plan: {verdict}", ""]
+    sections = _sections(plan, lambda text: markdown(visible(text)))
+    shown = sections if whole else _fitted(sections, _MOST_BYTES)
+    if missing := _line_count(sections) - _line_count(shown):
+        notice = f"**This plan is cut: {missing:,} more lines do not fit.** {_where_the_rest_is(link)} before merging."
+        lines += [notice, ""]
+    lines.append(_headline(plan))
+    for title, items in shown:
+        lines += ["", f"### {title}", ""]
         for first, *rest in items:
             lines += [f"- {first}", *(f"  - {line}" for line in rest)]
-    if whole:
-        return "\n".join(lines)
-    room = _MOST_BYTES
-    for index, line in enumerate(lines):
-        room -= len(line.encode(errors="backslashreplace")) + 1
-        if room < 0:
-            where = f"[Read the whole plan]({percent_encoded(link, safe=':/?#&=%@+')})" if link else "Run `sublet plan`"
-            notice = f"**This plan is cut: {len(lines) - index:,} more lines do not fit.** {where} before merging."
-            return "\n".join([*lines[:3], notice, "", *lines[3:index]])
     return "\n".join(lines)
-
-
-def _hazard_data(hazard: Hazard, plan: Plan) -> dict[str, object]:
-    return {
-        "id": hazard.id,
-        "change": hazard.change,
-        "lost": hazard.lost,
-        "safe_way": hazard.safe_way,
-        "approved": hazard.is_among(plan.approved),
-    }
-
-
-def as_json(plan: Plan) -> str:
-    data = {
-        "base": plan.base,
-        "passes": plan.passes,
-        "destructive": [_hazard_data(hazard, plan) for hazard in plan.hazards],
-        "clusters": [asdict(each) for each in plan.clusters],
-        "compiler_changes": plan.compiler_changes,
-        "notes": plan.notes,
-    }
-    return json.dumps(data, indent=2, default=float)

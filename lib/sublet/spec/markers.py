@@ -2,11 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic.fields import FieldInfo
 
 M = TypeVar("M")
+
+Topic = Literal["wider-access", "owners", "billing", "department", "resume", "path", "trust"]
+TOPICS: dict[Topic, str] = {
+    "wider-access": "A setting of a tenant or of its tier gives it more, and no other code says how.",
+    "owners": "A tenant's owners change.",
+    "billing": "A tenant's cost centre changes.",
+    "department": "A tenant joins or leaves a department, whose guarantees its members share.",
+    "resume": "A suspended or retired tenant comes back, with the volumes that it kept.",
+    "path": "A network path opens: from another tenant, from outside, or to more addresses.",
+    "trust": "A tenant is trusted more, or isolated in another way.",
+}
+"""The code under which the plan asks for attention to a widened setting."""
 
 
 @dataclass(frozen=True)
@@ -17,9 +29,16 @@ class Access:
     """Given the old value and the new."""
     effect: str = ""
     """Completes a sentence that starts with the tenant's name."""
+    topic: Topic = "wider-access"
+    first_value_widens: bool = True
+    """Whether it needs attention in a new tenant too."""
 
-    def meaning(self, effect: str) -> "Access":
-        return replace(self, effect=effect)
+    def meaning(self, effect: str, topic: Topic = "wider-access") -> "Access":
+        return replace(self, effect=effect, topic=topic)
+
+    def once_set(self) -> "Access":
+        """For what every new tenant states, and takes from nobody by stating."""
+        return replace(self, first_value_widens=False)
 
 
 def _is_raised(old: Any, new: Any) -> bool:
@@ -50,7 +69,13 @@ ALLOW_LIST = Access(_allows_more)
 
 def widening(*choices: str) -> Access:
     """For a choice among these, the narrowest first."""
-    return Access(lambda old, new: choices.index(new) > choices.index(old))
+
+    def widens(old: Any, new: Any) -> bool:
+        if old is None or new is None:
+            return bool(old != new)
+        return choices.index(new) > choices.index(old)
+
+    return Access(widens)
 
 
 @dataclass(frozen=True)

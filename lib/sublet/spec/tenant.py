@@ -135,25 +135,33 @@ class AllowFrom(Section):
 
 
 class TenantNetwork(Section):
-    egress: Annotated[tuple[Egress, ...], ADDING_WIDENS.meaning("reaches more addresses")] = ()
+    egress: Annotated[tuple[Egress, ...], ADDING_WIDENS.meaning("reaches more addresses", "path")] = ()
     """Private ranges are closed unless listed."""
-    allow_from: Annotated[tuple[AllowFrom, ...], ADDING_WIDENS.meaning("lets other tenants in")] = ()
+    allow_from: Annotated[tuple[AllowFrom, ...], ADDING_WIDENS.meaning("lets other tenants in", "path")] = ()
     """Other tenants are shut out unless listed."""
-    public_ports: Annotated[Ports, ADDING_WIDENS.meaning("opens ports to the outside")] = ()
+    public_ports: Annotated[Ports, ADDING_WIDENS.meaning("opens ports to the outside", "path")] = ()
     """TCP ports of the pods open to load balancers and node ports, where the tier allows those."""
 
 
 class TenantSpec(Section):
-    owners: Annotated[tuple[Group, ...], Field(min_length=1), DISTINCT, ANY_CHANGE_WIDENS.meaning("has other owners")]
+    owners: Annotated[
+        tuple[Group, ...],
+        Field(min_length=1),
+        DISTINCT,
+        ANY_CHANGE_WIDENS.meaning("has other owners", "owners").once_set(),
+    ]
     """Identity-provider groups that administer the tenant."""
     description: Annotated[Text, NEUTRAL] = ""
     """What the team runs here."""
-    cost_center: Annotated[Text, ANY_CHANGE_WIDENS.meaning("is billed to another cost centre")] = ""
+    cost_center: Annotated[
+        Text, ANY_CHANGE_WIDENS.meaning("is billed to another cost centre", "billing").once_set()
+    ] = ""
     """Who pays."""
-    department: Annotated[Name | None, ANY_CHANGE_WIDENS.meaning("draws on another department")] = None
+    department: Annotated[Name | None, ANY_CHANGE_WIDENS.meaning("draws on another department", "department")] = None
     """One of the cluster's departments."""
     state: Annotated[
-        Literal["active", "suspended", "retired"], widening("retired", "suspended", "active").meaning("comes back")
+        Literal["active", "suspended", "retired"],
+        widening("retired", "suspended", "active").meaning("comes back", "resume"),
     ] = "active"
     """`suspended` starts nothing new; `retired` stops everything and keeps the volumes."""
     quota: Quota = Field(default_factory=Quota)

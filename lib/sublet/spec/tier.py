@@ -80,20 +80,22 @@ class TierChart(Section):
 
 
 class Tier(Section):
-    trust: Annotated[Literal["trusted", "untrusted"], widening("untrusted", "trusted").meaning("becomes trusted")]
+    trust: Annotated[
+        Literal["trusted", "untrusted"], widening("untrusted", "trusted").meaning("becomes trusted", "trust")
+    ]
     """Untrusted tenants always get a vCluster and never share a GPU in software."""
     isolation: Annotated[
         Literal["namespace", "vcluster", "private-nodes", "vnode"],
-        ANY_CHANGE_WIDENS.meaning("is isolated in another way"),
+        ANY_CHANGE_WIDENS.meaning("is isolated in another way", "trust"),
     ] = "vcluster"
     """`private-nodes` and `vnode` need a licence from vCluster's makers."""
     pod_security: Annotated[
         Literal["baseline", "restricted"],
-        widening("restricted", "baseline").meaning("leaves restricted Pod Security"),
+        widening("restricted", "baseline").meaning("leaves restricted Pod Security", "trust"),
         OpenIfAbsent("baseline"),
     ] = "baseline"
     """The Pod Security level that the host enforces."""
-    internet: Annotated[bool, RAISING_WIDENS.meaning("gains the internet"), OpenIfAbsent("true")] = True
+    internet: Annotated[bool, RAISING_WIDENS.meaning("gains the internet", "path"), OpenIfAbsent("true")] = True
     """Whether pods may reach public addresses."""
     load_balancers: Annotated[Count, RAISING_WIDENS.meaning("gains load balancers or node ports")] = 0
     """Services of type LoadBalancer that a tenant may have."""

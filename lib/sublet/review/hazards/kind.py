@@ -1,7 +1,7 @@
 """What a hazard is, and how it gets its id."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -25,6 +25,10 @@ class Hazard:
     first_id: str | None = None
     """The id that the first release gave this change, which approves it too."""
 
+    @property
+    def code(self) -> str:
+        return self.id.partition("/")[0]
+
     def is_among(self, ids: set[str]) -> bool:
         return self.id in ids or self.first_id in ids
 
@@ -35,14 +39,22 @@ class Kind:
         KINDS[name] = meaning
 
     def of(self, subject: str, facts: Facts, change: str, lost: str, safe_way: str) -> Hazard:
-        """The id holds a digest of the facts, so that approving one change approves no other."""
+        return hazard(self.name, subject, facts, change, lost, safe_way)
 
-        def id_from(spelling: str) -> str:
-            return f"{self.name}/{subject}/{sha256(spelling.encode()).hexdigest()[:8]}"
 
-        first = first_spelling(self.name, subject, facts)
-        digested = json.dumps([self.name, subject, facts], sort_keys=True, default=str)
-        return Hazard(id_from(digested), change, lost, safe_way, id_from(first) if first else None)
+def hazard(code: str, subject: str, facts: Facts, change: str, lost: str, safe_way: str) -> Hazard:
+    """The id holds a digest of the facts, so that approving one change approves no other."""
+
+    def id_from(spelling: str) -> str:
+        return f"{code}/{subject}/{sha256(spelling.encode()).hexdigest()[:8]}"
+
+    first = first_spelling(code, subject, facts)
+    digested = json.dumps([code, subject, facts], sort_keys=True, default=str)
+    return Hazard(id_from(digested), change, lost, safe_way, id_from(first) if first else None)
+
+
+def affected(tenants: Iterable[str]) -> str:
+    return f"Affected: {', '.join(tenants) or 'no tenant'}"
 
 
 def differing(**pairs: tuple[object, object]) -> Facts:

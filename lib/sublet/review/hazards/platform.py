@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from sublet.base.findings import listing
 from sublet.model.cluster import Cluster
-from sublet.review.hazards.kind import Hazard, Kind, differing, in_words, is_one_step
+from sublet.review.hazards.kind import Hazard, Kind, affected, differing, in_words, is_one_step
 
 KUBERNETES_VERSION = Kind("kubernetes-version", "Kubernetes skips a minor version, or goes back.")
-MOVE_GITOPS = Kind("move-gitops", "Another engine, or one in another namespace, takes over.")
+REPLACE_NODES = Kind("replace-nodes", "Kapsule goes to the next Kubernetes version, which replaces every node.")
+MOVE_GITOPS = Kind(
+    "move-gitops", "Another engine takes over, or the engine follows another repository, branch or path."
+)
 MOVE_GPU_OPERATOR = Kind("move-gpu-operator", "The GPU Operator would be installed anew.")
 POLICY_ENGINE = Kind("policy-engine", "Admission moves to another engine, with a gap in between.")
 REMOVE_CLUSTER = Kind("remove-cluster", "A cluster goes.")
@@ -25,6 +27,18 @@ def of_platform(old: Cluster, new: Cluster) -> Iterator[Hazard]:
         lost = "the host, and each vCluster that follows it, upgrade one minor version at a time and never go back"
         safe_way = "merge and apply each minor version in turn"
         yield KUBERNETES_VERSION.of(name, {"version": versions}, change, lost, safe_way)
+    elif old.minor != new.minor and old.spec.scaleway and new.spec.scaleway:
+        change = f"Kapsule goes from Kubernetes {old.spec.kubernetes} to {new.spec.kubernetes}"
+        users = affected(tenant.name for tenant in new.live_tenants)
+        lost = f"every node is replaced, so every job and control plane restarts, and local data goes. {users}"
+        safe_way = "tell the teams, and apply Terraform once long jobs have saved their state"
+        yield REPLACE_NODES.of(name, {"version": versions}, change, lost, safe_way)
+
+    was, now = old.spec.gitops, new.spec.gitops
+    if facts := differing(url=(was.url, now.url), branch=(was.branch, now.branch), path=(was.path, now.path)):
+        lost = "from the merge on the engine applies whatever is there, unchecked, and may prune what is not"
+        safe_way = "first put the same `compiled/` in the new place, under the same protection"
+        yield MOVE_GITOPS.of(name, facts, f"{name}'s GitOps changes {in_words(facts)}", lost, safe_way)
 
     facts = differing(
         engine=(old.spec.gitops.engine, new.spec.gitops.engine), namespace=(old.gitops_namespace, new.gitops_namespace)
@@ -57,7 +71,7 @@ def removed_cluster(name: str) -> Hazard:
 
 
 def unreadable_base(cluster: str, files: list[str]) -> Hazard:
-    change = f"the base's {listing(files)} in {cluster} cannot be read"
+    change = f"the base's {', '.join(files)} in {cluster} cannot be read"
     lost = "nothing can be compared there, so a destructive change would go unseen"
     safe_way = "repair only that in this change, or pass --base a commit that compiles"
     return UNREADABLE_BASE.of(cluster, {"files": (", ".join(files), None)}, change, lost, safe_way)

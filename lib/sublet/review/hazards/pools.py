@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from sublet.base.findings import listing
 from sublet.model import mig
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Pool
-from sublet.review.hazards.kind import Hazard, Kind, differing, in_words
+from sublet.review.hazards.kind import Hazard, Kind, affected, differing, in_words
 
 REMOVE_POOL = Kind("remove-pool", "A pool goes, with its nodes or its scheduler.")
 REPLACE_POOL = Kind("replace-pool", "Terraform would replace a pool's nodes.")
@@ -25,11 +24,10 @@ def _sharing(pool: Pool) -> str:
 
 def _pool(cluster: Cluster, old: Pool, new: Pool | None, on_scaleway: bool) -> Iterator[Hazard]:
     subject = f"{cluster.name}/{old.name}"
-    users = [tenant.name for tenant in cluster.tenants_on(old)]
-    affected = f"Affected: {listing(users, 20) or 'no tenant'}"
+    users = affected(tenant.name for tenant in cluster.tenants_on(old))
     if new is None:
         if on_scaleway or old.model:
-            lost = f"{'its nodes and their pods are' if on_scaleway else 'its scheduler is'} deleted. {affected}"
+            lost = f"{'its nodes and their pods are' if on_scaleway else 'its scheduler is'} deleted. {users}"
             safe_way = "move its grants and drain its nodes first"
             yield REMOVE_POOL.of(subject, {}, f"the pool {old.name} is removed", lost, safe_way)
         return
@@ -39,12 +37,15 @@ def _pool(cluster: Cluster, old: Pool, new: Pool | None, on_scaleway: bool) -> I
         root_volume_gb=(old.root_volume_gb, new.root_volume_gb),
     )
     if on_scaleway and facts:
-        lost = f"Terraform deletes all of its nodes before it creates new ones. {affected}"
+        lost = f"Terraform deletes all of its nodes before it creates new ones. {users}"
         yield REPLACE_POOL.of(subject, facts, f"the pool {old.name} changes {in_words(facts)}", lost, _NEW_POOL)
     if facts := differing(sharing=(_sharing(old), _sharing(new))):
         kind = MIG_LAYOUT if old.mode == new.mode == "mig" else SHARING_MODE
-        lost = f"every GPU of the pool must be idle, so all work on it ends, on unchanged slices too. {affected}"
-        yield kind.of(subject, facts, f"the pool {old.name} changes {in_words(facts)}", lost, _NEW_POOL)
+        lost = f"every GPU of the pool must be idle, so all work on it ends, on unchanged slices too. {users}"
+        relabel = "apply Terraform" if on_scaleway else "run the `kubectl label` command in the platform's README"
+        in_place = f"drain its nodes, merge, {relabel} to relabel them, and uncordon them once they offer the new units"
+        safe_way = f"{_NEW_POOL}. Or, in place: {in_place}"
+        yield kind.of(subject, facts, f"the pool {old.name} changes {in_words(facts)}", lost, safe_way)
 
 
 def of_pools(old: Cluster, new: Cluster) -> Iterator[Hazard]:

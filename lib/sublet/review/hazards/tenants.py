@@ -1,27 +1,26 @@
 """Changes that lose a tenant's workloads or data."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from sublet.base.findings import listing
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
-from sublet.review.hazards.kind import Hazard, Kind, differing, in_words, is_one_step
+from sublet.review.hazards.kind import Hazard, Kind, differing, in_words
 from sublet.spec.quantity import bytes_text
 
-DELETE_DATA = Kind("delete-data", "A retired tenant's file goes, and its volumes with it.")
+DELETE_DATA = Kind("delete-data", "A retired tenant's file goes or its namespace changes, and its volumes are deleted.")
 REMOVE_TENANT = Kind("remove-tenant", "The file of a tenant that is not retired goes.")
 RENAME_TENANT = Kind("rename-tenant", "Such a file goes, and another with the same owners comes.")
 ISOLATION = Kind("isolation", "A tenant moves to another kind of home.")
 BACKING_STORE = Kind("backing-store", "A vCluster's store changes.")
 CONTROL_PLANE_VOLUME = Kind("control-plane-volume", "The size or class of a vCluster's volume changes.")
-VCLUSTER_VERSION = Kind("vcluster-version", "vCluster skips a minor version, or goes back.")
 
 _NEW_TENANT = "add a tenant under a new name with the new settings, copy the data over, then retire this one"
 
 
-def removed_tenant(cluster: str, name: str, old: Tenant | None, successor: str | None) -> Hazard:
+def removed_tenant(cluster: str, name: str, was_retired: bool, successor: str | None) -> Hazard:
     subject = f"{cluster}/{name}"
-    if old and old.retired:
+    if was_retired:
         lost = "its namespace and every volume in it are deleted for good"
         return DELETE_DATA.of(subject, {}, f"the retired tenant {name} is deleted", lost, "copy what is needed first")
     lost = "nothing is pruned, so its pods keep running on GPUs that now count as free, and nothing manages them"
@@ -35,8 +34,15 @@ def removed_tenant(cluster: str, name: str, old: Tenant | None, successor: str |
 def _home(old: Tenant, new: Tenant) -> Iterator[Hazard]:
     subject, was, now = f"{new.cluster.name}/{new.name}", old.spec.control_plane, new.spec.control_plane
     if facts := differing(isolation=(old.tier.isolation, new.tier.isolation)):
-        lost = "its workloads and volumes do not move to the new kind of home"
-        yield ISOLATION.of(subject, facts, f"{new.name} changes {in_words(facts)}", lost, _NEW_TENANT)
+        change = f"{new.name} changes {in_words(facts)}"
+        if old.retired and old.namespace != new.namespace:
+            lost = f"being retired, it is not kept: {old.namespace} and every volume in it are deleted for good"
+            deletion = DELETE_DATA.of(subject, facts, change, lost, "make it active first, or copy what is needed")
+            # The first release's id for this kind was given for deleting the file.
+            yield replace(deletion, first_id=None)
+        else:
+            lost = "its workloads and volumes do not move to the new kind of home"
+            yield ISOLATION.of(subject, facts, change, lost, _NEW_TENANT)
     if not (old.has_vcluster and new.has_vcluster):
         return
     if facts := differing(backing_store=(was.store, now.store)):
@@ -50,26 +56,11 @@ def _home(old: Tenant, new: Tenant) -> Iterator[Hazard]:
         yield CONTROL_PLANE_VOLUME.of(subject, facts, change, lost, safe_way)
 
 
-def _vcluster_versions(cluster: str, pairs: list[tuple[Tenant, Tenant]]) -> Iterator[Hazard]:
-    jumps: dict[tuple[str, str], list[str]] = {}
-    for old, new in pairs:
-        versions = old.release.chart.version, new.release.chart.version
-        if old.has_vcluster and new.has_vcluster and not is_one_step(*versions):
-            jumps.setdefault(versions, []).append(new.name)
-    for (before, after), tenants in jumps.items():
-        change = f"vCluster goes from {before} to {after}"
-        lost = f"vCluster migrates its data forward one minor version at a time. Affected: {listing(tenants)}"
-        safe_way = "merge each minor version in turn, and never go back"
-        yield VCLUSTER_VERSION.of(cluster, {"version": (before, after)}, change, lost, safe_way)
-
-
 def of_tenants(old: Cluster, new: Cluster) -> Iterator[Hazard]:
     added = [tenant for name, tenant in new.tenants.items() if name not in old.tenants]
     newcomers = {tenant.spec.owners: tenant.name for tenant in added}
     for name, tenant in old.tenants.items():
         if name not in new.tenants:
-            yield removed_tenant(old.name, name, tenant, newcomers.get(tenant.spec.owners))
-    pairs = [(tenant, new.tenants[name]) for name, tenant in old.tenants.items() if name in new.tenants]
-    for pair in pairs:
-        yield from _home(*pair)
-    yield from _vcluster_versions(new.name, pairs)
+            yield removed_tenant(old.name, name, tenant.retired, newcomers.get(tenant.spec.owners))
+        else:
+            yield from _home(tenant, new.tenants[name])

@@ -1,0 +1,81 @@
+"""The base of a plan: where its platform is, its inventory, and what this compiler would render differently."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sublet.base import git
+from sublet.base.findings import Failure, listing
+from sublet.base.parallel import Progress, spread
+from sublet.inventory.layout import TARGETS, Layout
+from sublet.inventory.load import Fleet
+from sublet.output.kapitan_inputs import has_other_inputs
+from sublet.output.render import Target, render
+from sublet.output.tree import COMPILED
+from sublet.pipeline import examine
+
+
+def find(root: Path, ref: str) -> git.Snapshot:
+    """The base's platform, followed to its old folder if it has moved. Empty only if it truly had none."""
+    base = git.snapshot(root, ref)
+    if any(path.startswith(f"{TARGETS}/") for path in base.blobs):
+        return base
+    folders = {f"/{path}".partition(f"/{TARGETS}/")[0] for path in base.tree if f"/{TARGETS}/" in f"/{path}"}
+    prefixes = sorted(f"{folder}/".removeprefix("/") for folder in folders)
+    left = [prefix for prefix in prefixes if not _has_platform(base.top / prefix)]
+    if len(left) == 1:
+        return base.within(left[0])
+    if left:
+        folders_left = listing(prefix or "./" for prefix in left)
+        raise Failure(f"the base has platforms in {folders_left}, and all are gone; move one in each pull request")
+    has_output = any(path.startswith(f"{COMPILED}/") and "/platform/" in path for path in base.blobs)
+    if has_output or any(f"{base.prefix}{TARGETS}/".startswith(f"{path}/") for path in base.links):
+        raise Failure(f"the base has a platform, but no files in {TARGETS}; pass --base a commit that compiles")
+    return base
+
+
+def _has_platform(folder: Path) -> bool:
+    return any((folder / TARGETS).glob("*/platform.y*ml"))
+
+
+def load(base: git.Snapshot, scratch: Path, only: str | None) -> Fleet:
+    if not any(path.startswith(f"{TARGETS}/{only}/" if only else f"{TARGETS}/") for path in base.blobs):
+        return Fleet(scratch, Layout())
+    # The checks ask which folder of its repository a platform is in.
+    (scratch / ".git").mkdir()
+    root = scratch / base.prefix
+    wanted = [path for path in base.blobs if path.startswith(("inventory/", "components/"))]
+    for path, content in base.read(wanted).items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_bytes(content)
+    return examine(root, only)
+
+
+def split_compiled(path: str) -> tuple[str, str]:
+    """A path that starts with `compiled/`, as its target's folder and the rest."""
+    parts = path.split("/")[1:]
+    is_tenants = parts[1:2] == ["tenants"]
+    depth = min(3 if is_tenants else 2, len(parts) - 1)
+    return "/".join(parts[:depth]), "/".join(parts[depth:])
+
+
+def by_target(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Those under `compiled/`, by their target's folder."""
+    grouped: dict[str, list[str]] = {}
+    for path in paths:
+        if path.startswith(f"{COMPILED}/"):
+            grouped.setdefault(split_compiled(path)[0], []).append(path)
+    return grouped
+
+
+def rendered_differently(base: git.Snapshot, old: Fleet, progress: Progress | None) -> list[str]:
+    """Files of the base that this compiler would not give for the base's own inventory."""
+    committed = by_target(path for path in base.blobs if not path.endswith(".terraform.lock.hcl"))
+    if not committed:
+        return []
+
+    def differing(target: Target) -> list[str]:
+        files = {f"{COMPILED}/{target.output}/{path}": text for path, text in render(old.root, target).items()}
+        gone = set() if has_other_inputs(target) else set(committed.get(target.output, ())) - files.keys()
+        return sorted(gone | {path for path, text in files.items() if not base.matches(path, text.encode())})
+
+    return [path for paths in spread(differing, old.targets, progress) for path in paths]

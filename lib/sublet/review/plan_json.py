@@ -1,0 +1,86 @@
+"""A plan as JSON. Every key here is a promise, so each is spelt out."""
+
+import json
+from typing import Any
+
+from sublet.base.findings import Finding
+from sublet.review.attention import Attention
+from sublet.review.changes import ClusterChange, Detail, Span
+from sublet.review.hazards import Hazard
+from sublet.review.plan import Plan
+
+Data = dict[str, Any]
+
+
+def _details(details: list[Detail]) -> list[Data]:
+    return [{"key": detail.key, "before": detail.before, "after": detail.after} for detail in details]
+
+
+def _spans(spans: dict[str, Span]) -> Data:
+    return {key: {"before": span.before, "after": span.after} for key, span in spans.items()}
+
+
+def _cluster(cluster: ClusterChange, plan: Plan) -> Data:
+    return {
+        "name": cluster.name,
+        "change": cluster.change,
+        "platform": _details(cluster.platform),
+        "tenants": [
+            {"name": tenant.name, "change": tenant.change, "details": _details(tenant.details), "cost": tenant.cost}
+            for tenant in cluster.tenants
+        ],
+        "headroom": _spans(cluster.headroom),
+        "cost": _spans(cluster.cost),
+        "preemptible": [
+            {"tenant": entry.tenant, "offer": entry.offer, "reason": entry.reason} for entry in cluster.preemptible
+        ],
+        "attention": [entry.message for entry in plan.attention if entry.cluster == cluster.name],
+    }
+
+
+def _attention(entry: Attention) -> Data:
+    return {
+        "code": entry.code,
+        "cluster": entry.cluster,
+        "tenant": entry.tenant,
+        "file": entry.file,
+        "key": entry.key,
+        "affects": entry.affects,
+        "message": entry.message,
+    }
+
+
+def _hazard(hazard: Hazard, plan: Plan) -> Data:
+    return {
+        "id": hazard.id,
+        "code": hazard.code,
+        "change": hazard.change,
+        "lost": hazard.lost,
+        "safe_way": hazard.safe_way,
+        "approved": hazard.is_among(plan.approved),
+    }
+
+
+def _warning(finding: Finding) -> Data:
+    place = finding.place
+    return {
+        "code": finding.code,
+        "file": place.path,
+        "line": place.line,
+        "message": finding.message,
+        "fix": finding.fix,
+    }
+
+
+def as_json(plan: Plan) -> str:
+    data = {
+        "base": plan.base,
+        "passes": plan.passes,
+        "destructive": [_hazard(hazard, plan) for hazard in plan.hazards],
+        "attention": [_attention(entry) for entry in plan.attention],
+        "warnings": [_warning(finding) for finding in plan.warnings],
+        "clusters": [_cluster(cluster, plan) for cluster in plan.clusters],
+        "compiler_changes": plan.compiler_changes,
+        "notes": plan.notes,
+    }
+    return json.dumps(data, indent=2, default=float)
