@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sublet.component import Embedded
 from sublet.output.serialize import to_yaml
-from sublet.validate.manifests import documents
+from sublet.validate.parsing import documents
 from tests.support.programs import run
 
 AWKWARD = [
@@ -124,9 +124,6 @@ def readers(real_programs, tmp_path_factory):
 @given(STRINGS)
 @example(AWKWARD)
 def test_a_string_is_read_back_as_itself(readers, reader, strings):
-    if reader == "validate":
-        # rapidyaml ends its JSON at a NUL, which `validate` then reports, and respells a key such as `.NaN`.
-        strings = [each for each in strings if "\0" not in each and each.lower().lstrip("+-") not in (".nan", ".inf")]
     # Go's reader takes even a quoted `<<` key for a merge, and no inventory can hold one.
     spec = {
         "list": strings,

@@ -7,9 +7,16 @@ from sublet.base.findings import Finding, Place
 from sublet.checks.registry import Context, check
 from sublet.model import names
 from sublet.model.cluster import BUILT_IN_LAYERS, Cluster
+from sublet.model.hosts import host_of
 
 NAME_LENGTH = codes.error("name-length", "A name derived from yours is too long for Kubernetes.")
 NAME_COLLISION = codes.error("name-collision", "Two derived names are the same.")
+NAME_TAKEN = codes.warning(
+    "name-taken", "A name gives a namespace, a host or a file that already means something else.", hazard=True
+)
+
+_VCLUSTER_PLATFORM = "vcluster-platform"
+_WINDOWS_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(1, 10))}
 
 _RESERVED_TENANTS = {
     "kubernetes": "its Service would shadow the host API's address in the control plane's environment",
@@ -38,6 +45,8 @@ def names_fit_and_differ(cluster: Cluster, context: Context) -> Iterator[Finding
         place = cluster.place.at("layers", index)
         if layer in (*BUILT_IN_LAYERS, "root"):
             yield Finding(NAME_COLLISION, place, f"Sublet has its own layer `{layer}`", "remove or rename it")
+        if cluster.spec.gitops.engine == "argocd" and layer in {release.name for release in cluster.operators}:
+            yield Finding(NAME_COLLISION, place, f"the Application sublet-{layer} installs that operator", "rename it")
         yield from _length(place, "GitOps object", f"sublet-{layer}", "layer's name")
     yield from _tenants(cluster)
 
@@ -63,3 +72,47 @@ def _tenants(cluster: Cluster) -> Iterator[Finding]:
         if (other := cluster_roles.setdefault(role, tenant.name)) != tenant.name:
             message = f"{tenant.name} and {other} would share the ClusterRole {role}"
             yield Finding(NAME_COLLISION, tenant.place, message, "rename the newer tenant")
+
+
+@check
+def names_mean_nothing_else(cluster: Cluster, context: Context) -> Iterator[Finding]:
+    """Warnings, since each of these names can work, and a stored inventory may have one."""
+    tenants = cluster.tenants.values()
+    needs_platform = any(tenant.tier.isolation in ("vnode", "private-nodes") for tenant in tenants)
+    hosts = _hosts_in_use(cluster)
+    for tenant in tenants:
+        if needs_platform and tenant.namespace == _VCLUSTER_PLATFORM:
+            message = (
+                f"the namespace {tenant.namespace} is vCluster Platform's: the tenant's policies and its owners' "
+                "rights would land there, and retiring it would delete the Platform's pods"
+            )
+            yield Finding(NAME_TAKEN, tenant.place, message, "rename the tenant")
+        if tenant.host in hosts:
+            message = f"{tenant.name}'s vCluster would be served at {tenant.host}, which is {hosts[tenant.host]}"
+            yield Finding(NAME_TAKEN, tenant.place, message, "rename the tenant, or give `access` a domain of its own")
+    in_file_names = [
+        (cluster.name, cluster.place),
+        *((pool.name, cluster.place.at("pools", pool.name)) for pool in cluster.gpu_pools),
+        *((layer, cluster.place.at("layers", index)) for index, layer in enumerate(cluster.spec.layers)),
+        *((tenant.name, tenant.place) for tenant in tenants),
+    ]
+    for name, place in in_file_names:
+        if name in _WINDOWS_DEVICES:
+            message = (
+                f"Windows takes a file called `{name}` for a device, so git cannot check this repository out there"
+            )
+            yield Finding(NAME_TAKEN, place, message, "choose another name")
+
+
+def _hosts_in_use(cluster: Cluster) -> dict[str, str]:
+    """The hosts that the platform itself trusts, and what each is."""
+    if cluster.spec.access is None:
+        return {}
+    registries = {registry for tenant in cluster.tenants.values() for registry in tenant.tier.images.registries}
+    addresses = {
+        **dict.fromkeys(registries, "an image registry"),
+        **{release.chart.repository: "a chart repository" for release in (cluster.vcluster, *cluster.operators)},
+        cluster.spec.gitops.url: "this repository's host",
+        cluster.spec.access.oidc.issuer: "the OIDC issuer",
+    }
+    return {host_of(address): what for address, what in addresses.items()}

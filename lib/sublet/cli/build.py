@@ -1,11 +1,12 @@
 """check, compile and validate."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sublet.base.findings import errors
+from sublet.base.findings import errors, printable
 from sublet.cli.console import FindingFormat, Findings, OnlyCluster, Root, conclude, count, progress, root_of
 
 
@@ -35,23 +36,31 @@ def compile(
     form: Findings = FindingFormat.text,
 ) -> None:
     """Check the inventory and render it into compiled/."""
-    from sublet.output import compiler, tree
+    from sublet.output import compiler, tracked, tree
     from sublet.pipeline import examine
 
     root = root_of(root)
+    replaced: list[str] = []
     with tree.exclusive(root), progress("Rendered") as shown:
         fleet = examine(root, cluster)
         findings, result = fleet.findings, "compiled/ is up to date"
         if errors(findings):
             pass
         elif check:
-            findings = findings + compiler.outdated(compiler.difference(fleet, cluster, False, shown))
+            changes = compiler.difference(fleet, cluster, False, shown)
+            findings = findings + compiler.outdated(changes) + tracked.findings(root, cluster, changes)
         else:
             changes = compiler.write(fleet, cluster, shown)
+            # What git holds is for `--check` to refuse: this compile may be the first step in putting it right.
+            findings = findings + tracked.ignored(root, cluster, changes)
+            replaced = [f"removed {tree.COMPILED}/{path}" for path in sorted(changes.orphaned)]
+            replaced += [f"changed {tree.COMPILED}/{path}" for path in sorted(changes.edited)]
             result = (
                 f"{count(len(fleet.targets), 'target')} compiled: {count(len(changes.missing), 'file')} added, "
                 f"{len(changes.edited):,} changed, {len(changes.orphaned):,} removed"
             )
+    for line in replaced:
+        print(printable(line), file=sys.stderr)
     conclude(root, findings, form, result)
 
 

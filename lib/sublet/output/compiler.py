@@ -39,13 +39,12 @@ def difference(fleet: Fleet, only: str | None, stage: bool, progress: Progress |
         raise Refused(*problems)
     from_kapitan = compile_other_inputs(fleet)
     targets = fleet.targets
-    present, strays = tree.survey(fleet.root, {target.output for target in targets}, only)
+    present, total = tree.survey(fleet.root, {target.output for target in targets}, only)
 
     def compare(target: Target) -> tree.Difference:
         files = target_files(fleet, target, from_kapitan)
         return tree.compare(fleet.root, target.output, files, target.output in present, stage)
 
-    total = tree.Difference(orphaned=strays)
     for each in spread(compare, targets, progress):
         total.add(each)
     return total

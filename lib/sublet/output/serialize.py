@@ -26,6 +26,8 @@ _SEQUENCE, _END_SEQUENCE = (
 )
 _DOCUMENT, _END_DOCUMENT = yaml.DocumentStartEvent(explicit=False), yaml.DocumentEndEvent(explicit=False)
 _NO_FOLDING = 2**30
+ARGO_SKIP_MARKER = "+argocd:skip-file-rendering"
+"""Argo CD skips a file that holds these bytes anywhere, even in a tenant's description."""
 
 
 def is_plain(text: str) -> bool:
@@ -35,7 +37,9 @@ def is_plain(text: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def _string(text: str) -> yaml.ScalarEvent:
-    if "\n" in text and text.replace("\n", "").isprintable() and not text.startswith(("\n", " ")):
+    if ARGO_SKIP_MARKER in text:
+        style = '"'
+    elif "\n" in text and text.replace("\n", "").isprintable() and not text.startswith(("\n", " ")):
         style = "|"
     elif is_plain(text):
         style = None
@@ -94,6 +98,11 @@ def _walk(emit: Callable[[yaml.Event], None], value: Any, files: Files) -> None:
         raise TypeError(f"a {kind.__name__} has no place in a manifest")
 
 
+def _defused(text: str) -> str:
+    """The marker only ever stands in double quotes, where YAML and JSON read this escape as the same `+`."""
+    return text.replace(ARGO_SKIP_MARKER, "\\u002B" + ARGO_SKIP_MARKER[1:])
+
+
 def to_yaml(content: Any, files: Files | None = None) -> str:
     """A mapping is one document, and a list is several."""
     stream = StringIO()
@@ -104,7 +113,7 @@ def to_yaml(content: Any, files: Files | None = None) -> str:
         _walk(emit, document, files or {})
         emit(_END_DOCUMENT)
     emit(yaml.StreamEndEvent())
-    return stream.getvalue()
+    return _defused(stream.getvalue())
 
 
 def _number(value: object) -> int | float:
@@ -114,7 +123,7 @@ def _number(value: object) -> int | float:
 
 
 def to_json(content: Any) -> str:
-    return json.dumps(content, indent=2, default=_number) + "\n"
+    return _defused(json.dumps(content, indent=2, default=_number)) + "\n"
 
 
 def to_text(path: str, files: Files) -> str:

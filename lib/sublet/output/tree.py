@@ -1,6 +1,5 @@
 """Keeps `compiled/` in step with rendered files. Changes are staged beside it, then renamed into place."""
 
-import fcntl
 import os
 import shutil
 from collections.abc import Collection, Iterator, Mapping
@@ -9,12 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sublet.base.findings import Failure
+from sublet.output.spared import is_spared
 
 COMPILED = "compiled"
 STAGING = ".sublet-staging"
-# Terraform's working files are its user's, and no compile could bring them back.
-_LEFT_ALONE = (".terraform", ".terraform.lock.hcl", ".terraform.tfstate.lock.info", ".DS_Store")
-_STATE = (".tfstate", ".tfstate.backup")
+_DEEPEST = 64
 
 
 @dataclass
@@ -26,12 +24,21 @@ class Difference:
     orphaned: list[str] = field(default_factory=list)
     new_folders: list[str] = field(default_factory=list)
     """Targets that are missing whole, which one rename moves into place."""
+    spared: list[str] = field(default_factory=list)
+    """Not the compiler's, and left alone."""
+    written: list[str] = field(default_factory=list)
+    """Every file that the inventory gives, whether it differs or not."""
 
     def add(self, other: "Difference") -> None:
         self.missing += other.missing
         self.edited += other.edited
         self.orphaned += other.orphaned
         self.new_folders += other.new_folders
+        self.spared += other.spared
+        self.written += other.written
+
+    def add_foreign(self, path: str, entry: os.DirEntry[str]) -> None:
+        (self.spared if _is_spared(path, entry) else self.orphaned).append(path)
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
@@ -41,40 +48,58 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
+def _is_spared(path: str, entry: os.DirEntry[str]) -> bool:
+    return not entry.is_symlink() and is_spared(path, entry.is_dir())
+
+
 def files_below(folder: str, prefix: str = "") -> dict[str, os.DirEntry[str]]:
     """Symbolic links are listed, never followed."""
+    found = entries_below(folder, prefix)
+    return {
+        path: entry
+        for path, entry in found.items()
+        if not (entry.is_dir(follow_symlinks=False) or _is_spared(path, entry))
+    }
+
+
+def entries_below(folder: str, prefix: str) -> dict[str, os.DirEntry[str]]:
+    """Files, links, and the folders that count as one thing. `prefix` is the folder's path below `compiled/`."""
     found: dict[str, os.DirEntry[str]] = {}
     for entry in _entries(folder):
-        if entry.name in _LEFT_ALONE or entry.name.endswith(_STATE):
-            continue
-        if entry.is_dir(follow_symlinks=False):
-            found |= files_below(entry.path, f"{prefix}{entry.name}/")
-        else:
-            found[prefix + entry.name] = entry
+        found |= _leaves(prefix + entry.name, entry)
     return found
 
 
-def survey(root: Path, outputs: Collection[str], only: str | None) -> tuple[set[str], list[str]]:
-    """The targets' folders that exist, and every file that lies outside all of them."""
+def _leaves(path: str, entry: os.DirEntry[str]) -> dict[str, os.DirEntry[str]]:
+    if not entry.is_dir(follow_symlinks=False) or entry.name == ".git" or _is_spared(path, entry):
+        return {path: entry}
+    if path.count("/") > _DEEPEST:
+        raise Failure(f"{COMPILED}/{path} is nested too deeply to be compiled output; remove it")
+    # An empty folder is how a checkout shows a submodule.
+    return entries_below(entry.path, f"{path}/") or {path: entry}
+
+
+def survey(root: Path, outputs: Collection[str], only: str | None) -> tuple[set[str], Difference]:
+    """The targets' folders that exist, and all that lies outside them."""
     if (root / COMPILED).is_symlink():
         raise Failure(f"{COMPILED} is a symbolic link; remove it")
     parents = {output.rsplit("/", depth)[0] for output in outputs for depth in (1, 2)}
     present: set[str] = set()
-    strays: list[str] = []
+    strays = Difference()
 
     def visit(prefix: str) -> None:
         for entry in _entries(f"{root}/{COMPILED}/{prefix}".rstrip("/")):
-            path = prefix + entry.name
-            if entry.name in _LEFT_ALONE or (only and not prefix and path != only):
+            path, is_folder = prefix + entry.name, entry.is_dir(follow_symlinks=False)
+            # A file such as compiled/.gitattributes bears on every cluster.
+            if only and not prefix and path != only and not path.startswith("."):
                 continue
-            if not entry.is_dir(follow_symlinks=False):
-                strays.append(path)
-            elif path in outputs:
+            if is_folder and path in outputs:
                 present.add(path)
-            elif path in parents:
+            elif is_folder and path in parents:
                 visit(f"{path}/")
             else:
-                strays.extend(files_below(entry.path, f"{path}/"))
+                for stray in _leaves(path, entry).items():
+                    strays.add_foreign(*stray)
 
     visit("")
     return present, strays
@@ -82,14 +107,13 @@ def survey(root: Path, outputs: Collection[str], only: str | None) -> tuple[set[
 
 def compare(root: Path, output: str, files: Mapping[str, bytes], exists: bool, stage: bool) -> Difference:
     """How one target's folder differs from `files`. With `stage`, what differs is written to the staging area."""
-    on_disk = files_below(f"{root}/{COMPILED}/{output}") if exists else {}
+    on_disk = entries_below(f"{root}/{COMPILED}/{output}", f"{output}/") if exists else {}
     difference = Difference(
-        orphaned=[f"{output}/{path}" for path in on_disk if path not in files],
-        new_folders=[] if exists or not files else [output],
+        new_folders=[] if exists or not files else [output], written=[f"{output}/{path}" for path in files]
     )
     made = set()
     for path, content in files.items():
-        if (entry := on_disk.get(path)) and entry.is_file(follow_symlinks=False):
+        if (entry := on_disk.pop(f"{output}/{path}", None)) and entry.is_file(follow_symlinks=False):
             with open(entry.path, "rb", buffering=0) as stream:
                 if stream.read(len(content) + 1) == content:
                     continue
@@ -101,12 +125,18 @@ def compare(root: Path, output: str, files: Mapping[str, bytes], exists: bool, s
                 made.add(folder)
             with open(staged, "wb") as target:
                 target.write(content)
+    for foreign in on_disk.items():
+        difference.add_foreign(*foreign)
     return difference
 
 
 @contextmanager
 def exclusive(root: Path) -> Iterator[None]:
     """A second compile waits for the first. The kernel drops the lock when its holder dies."""
+    try:
+        import fcntl
+    except ImportError:
+        raise Failure("this needs Linux or macOS; on Windows, run Sublet in WSL") from None
     descriptor = os.open(root, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -128,10 +158,22 @@ def staging(root: Path) -> Iterator[None]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _remove(path: Path) -> None:
+    """A folder only if it is empty."""
+    if path.is_dir() and not path.is_symlink():
+        path.rmdir()
+    else:
+        path.unlink()
+
+
 def commit(root: Path, difference: Difference) -> None:
     compiled, staged = root / COMPILED, root / STAGING
     for path in difference.orphaned:
-        (compiled / path).unlink()
+        if path.endswith("/.git") or path == ".git":
+            repository = f"{COMPILED}/{path}".removesuffix("/.git")
+            raise Failure(f"{repository} is a submodule or a clone, which no compile deletes; move or `git rm` it")
+    for path in difference.orphaned:
+        _remove(compiled / path)
         with suppress(OSError):
             for parent in Path(path).parents[:-1]:
                 (compiled / parent).rmdir()
@@ -146,7 +188,7 @@ def commit(root: Path, difference: Difference) -> None:
         (compiled / folder).mkdir(parents=True, exist_ok=True)
     for path in moves:
         if os.path.isdir(destination := f"{compiled}/{path}"):
-            shutil.rmtree(destination)  # only empty folders are left in it
+            _remove(Path(destination))
         os.replace(f"{staged}/{path}", destination)
 
 

@@ -1,6 +1,9 @@
 """Re-reads `compiled/`, checks it against upstream schemas, and proves the isolation rules on it."""
 
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,12 +15,14 @@ from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.output.render import Target
 from sublet.validate import admission, expressions, reachability, tenancy, values
-from sublet.validate.manifests import Identity, Manifest, Output, read_output
+from sublet.validate.manifests import UNDO, File, Identity, Manifest, Output, read_output
 from sublet.validate.schemas import Schemas, Skipped
 from sublet.validate.upstream import Upstream
 
 UNCHECKED = codes.warning("unchecked", "A schema was not available, so some objects were not checked.")
 SCHEMA_UNAVAILABLE = codes.error("schema-unavailable", "With `validate --strict`, a pinned schema could not be had.")
+
+_OF_AN_ODD_SHAPE = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError)
 
 
 @dataclass
@@ -59,34 +64,38 @@ def _not_checked(skipped: Skipped, number: int, strict: bool) -> Finding:
 
 
 def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress | None) -> Result:
-    platform = read_output(root, cluster.output)
+    platform = read_output(root, cluster)
     total = _against_schemas(cluster, platform, schemas)
     if total.findings:
         return total
-    total.findings += [
-        *expressions.prove(platform),
-        *admission.prove(cluster, platform),
-        *tenancy.prove_platform(cluster, platform),
-    ]
+
+    def prove_platform(output: Output) -> Iterator[Finding]:
+        yield from expressions.prove(output)
+        yield from admission.prove(cluster, output)
+        yield from tenancy.prove_platform(cluster, output)
+        yield from reachability.prove_cluster_wide(cluster, [each for each in output.applied if not each.namespace])
+
+    total.findings += _attempt(prove_platform, platform)
     # A platform's component can write into a tenant's namespace, so each proof sees those objects too.
     guests: dict[str | None, list[Manifest]] = {}
     for manifest in platform.applied:
         guests.setdefault(manifest.name if manifest.kind == "Namespace" else manifest.namespace, []).append(manifest)
-    total.findings += reachability.prove_cluster_wide(cluster, guests.get(None, []))
     parents = {each.name: each for each in platform.of_kind("Queue")}
 
     def examine(tenant: Tenant) -> Result:
-        output = read_output(root, tenant.output)
+        output = read_output(root, tenant)
         result = _against_schemas(tenant, output, schemas)
+
+        def prove_tenant(output: Output) -> Iterator[Finding]:
+            yield from tenancy.prove(tenant, output, parents)
+            yield from reachability.prove(tenant, output)
+            yield from values.prove(tenant, output)
+            yield from expressions.prove(output)
+
         if not result.findings:
             result.findings += tenancy.prove_confined(tenant, output)
             output.applied += guests.get(tenant.namespace, [])
-            result.findings += [
-                *tenancy.prove(tenant, output, parents),
-                *reachability.prove(tenant, output),
-                *values.prove(tenant, output),
-                *expressions.prove(output),
-            ]
+            result.findings += _attempt(prove_tenant, output)
         return result
 
     for result in spread(examine, list(cluster.tenants.values()), progress):
@@ -103,6 +112,25 @@ def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress 
         owners[identity] = path
     total.applied = []
     return total
+
+
+def _attempt(prove: Callable[[Output], Iterator[Finding]], output: Output) -> list[Finding]:
+    """Proofs rely on the shapes that schemas give, so a kind without one can trip them. That fails closed."""
+    with suppress(*_OF_AN_ODD_SHAPE):
+        return list(prove(output))
+    list(prove(Output(output.folder)))  # if this raises, the proof is to blame and no file is
+    suspects: list[File] = [*output.applied, *output.values.values()]
+
+    def trips_with_first(count: int) -> bool:
+        some_values = list(output.values.items())[: max(0, count - len(output.applied))]
+        with suppress(*_OF_AN_ODD_SHAPE):
+            list(prove(Output(output.folder, applied=output.applied[:count], values=dict(some_values))))
+            return False
+        return True
+
+    culprit = suspects[bisect_left(range(1, len(suspects)), True, key=trips_with_first)]
+    message = "this, or an object that it names, has a shape that the isolation proof cannot read"
+    return [culprit.finding(codes.SCHEMA, (), message, UNDO)]
 
 
 def _against_schemas(target: Target, output: Output, schemas: Schemas) -> Result:

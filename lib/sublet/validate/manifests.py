@@ -1,21 +1,32 @@
 """One target's compiled files, as data."""
 
-import json
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import ryml
 import yaml
 
 from sublet.base import codes
-from sublet.base.findings import Finding, Place
+from sublet.base.findings import Finding, Place, Refused
 from sublet.inventory.origins import deepest
+from sublet.output.render import Target
 from sublet.output.tree import COMPILED, files_below
+from sublet.validate import engines
+from sublet.validate.parsing import MAX_BYTES, documents
 
 Identity = tuple[str, str, str | None, str]
 _APPLIED = ("manifests/", "gitops/", "release/", "bootstrap/root.yaml")
+
+
+@lru_cache(maxsize=1)
+def _trees(content: bytes) -> list[yaml.Node]:
+    try:
+        return list(yaml.compose_all(content, yaml.CBaseLoader))
+    except yaml.YAMLError:  # rapidyaml is the more lenient, so this file has data and no lines
+        return []
 
 
 @dataclass(slots=True)
@@ -28,8 +39,9 @@ class File:
     data: Any
 
     def finding(self, code: codes.Code, keys: tuple[str | int, ...], message: str, fix: str) -> Finding:
-        trees = list(yaml.compose_all(self.content, yaml.CBaseLoader))
-        return Finding(code, deepest(self.path, trees[self.index], keys)[1], message, fix)
+        trees = _trees(self.content)
+        tree = trees[self.index] if self.index < len(trees) else None
+        return Finding(code, deepest(self.path, tree, keys)[1], message, fix)
 
     def breaks(self, message: str, *keys: str | int) -> Finding:
         return self.finding(codes.ISOLATION_BROKEN, keys, message, UNDO)
@@ -81,50 +93,83 @@ class Output:
         return Finding(codes.ISOLATION_BROKEN, Place(self.folder), message, UNDO)
 
 
-def documents(content: bytes) -> list[Any]:
-    """Through rapidyaml's JSON emitter, which is many times as fast as building the data in PyYAML."""
-    tree = ryml.parse_in_arena(content)
-    tree.resolve()
-    top = tree.root_id()
-    nodes = ryml.children(tree, top) if tree.is_stream(top) else [top]
-    return [json.loads(ryml.emit_json(tree, node), strict=False) if tree.is_container(node) else None for node in nodes]
+def _odd_shape(manifest: Manifest) -> tuple[tuple[str, ...], str] | None:
+    """What every later step takes for granted, whether or not the kind has a schema."""
+    if not all(isinstance(manifest.get(*keys), str) for keys in (["apiVersion"], ["kind"], ["metadata", "name"])):
+        return (), "this is not a Kubernetes object"
+    for key, kind, what in (
+        ("namespace", str, "text"),
+        ("labels", dict, "a mapping"),
+        ("annotations", dict, "a mapping"),
+    ):
+        if not isinstance(manifest.get("metadata", key), kind | None):
+            return ("metadata", key), f"metadata.{key} must be {what}"
+    return None
 
 
-def _manifests(output: Output, path: str, content: bytes, parsed: list[Any]) -> Iterator[Manifest]:
-    for index, data in enumerate(parsed):
+def _manifests(path: str, content: bytes) -> Iterator[Manifest]:
+    """A file is refused at its first odd document."""
+    for index, data in enumerate(documents(content, path)):
+        if data is None:
+            continue
         manifest = Manifest(path, content, index, data)
-        if all(isinstance(manifest.get(*keys), str) for keys in (["apiVersion"], ["kind"], ["metadata", "name"])):
-            yield manifest
-        elif data is not None:
-            fix = "give it apiVersion, kind and metadata.name, or move it out of this folder"
-            output.findings.append(manifest.finding(codes.SCHEMA, (), "this is not a Kubernetes object", fix))
+        if odd := _odd_shape(manifest):
+            fix = "give it apiVersion, kind and well-formed metadata, or move it out of this folder"
+            raise Refused(manifest.finding(codes.SCHEMA, *odd, fix))
+        yield manifest
 
 
-def read_output(root: Path, folder: str) -> Output:
+def _values(path: str, content: bytes) -> File:
+    first, *others = documents(content, path) or [None]
+    file = File(path, content, 0, {} if first is None else first)
+    if any(others) or not isinstance(file.data, dict):
+        raise Refused(file.finding(codes.SCHEMA, (), "a chart's values must be one mapping", UNDO))
+    return file
+
+
+def _misread(place: Place, problem: str) -> Refused:
+    return Refused(
+        Finding(engines.MISREAD, place, problem, "write plain objects, to an ordinary .yaml file in manifests/")
+    )
+
+
+def _read_file(output: Output, target: Target, name: str, entry: os.DirEntry[str]) -> None:
+    path, is_applied = f"{output.folder}/{name}", name.startswith(_APPLIED)
+    if not (is_applied or name.startswith(("values/", "examples/"))):
+        return
+    if not entry.is_file(follow_symlinks=False):
+        raise Refused(Finding(codes.SYMLINK, Place(path), "this is not a file", "run `sublet compile`"))
+    if is_applied and (problem := engines.path_problem(target, name)):
+        raise _misread(Place(path), problem)
+    if not name.endswith((".yaml", ".yml", ".json")):
+        return
+    with open(entry.path, "rb") as stream:
+        content = stream.read(min(entry.stat().st_size, MAX_BYTES) + 1)
+    if name.startswith("values/"):
+        # The engines read `<release>.yaml`, so a file with another ending must not stand in for it.
+        output.values[name.removeprefix("values/").removesuffix(".yaml")] = _values(path, content)
+    elif not is_applied:
+        output.examples += _manifests(path, content)
+    elif problem := engines.content_problem(target, content):
+        raise _misread(Place(path), problem)
+    else:
+        for manifest in _manifests(path, content):
+            if problem := engines.object_problem(manifest.data):
+                raise Refused(manifest.finding(engines.MISREAD, (), problem, UNDO))
+            output.applied.append(manifest)
+
+
+def read_output(root: Path, target: Target) -> Output:
+    folder = target.output
     output = Output(f"{COMPILED}/{folder}")
-    files = files_below(f"{root}/{output.folder}")
+    files = files_below(f"{root}/{output.folder}", f"{folder}/")
     if not files:
         output.findings.append(
             Finding(codes.OUTDATED, Place(output.folder), "this folder is missing", "run `sublet compile`")
         )
-    for name, entry in sorted(files.items()):
-        if not (name.startswith((*_APPLIED, "values/", "examples/")) and name.endswith((".yaml", ".yml", ".json"))):
-            continue
-        path = f"{output.folder}/{name}"
-        if not entry.is_file(follow_symlinks=False):
-            output.findings.append(Finding(codes.SYMLINK, Place(path), "this is not a file", "run `sublet compile`"))
-            continue
-        with open(entry.path, "rb", buffering=0) as stream:
-            content = stream.read()
+    for path, entry in sorted(files.items()):
         try:
-            parsed = documents(content)
-        except (ryml.ExceptionBasic, ValueError):
-            output.findings.append(Finding(codes.SYNTAX, Place(path), "this is not valid YAML", "run `sublet compile`"))
-            continue
-        if name.startswith("values/"):
-            output.values[name[len("values/") :].rpartition(".")[0]] = File(path, content, 0, parsed[0] or {})
-        else:
-            (output.applied if name.startswith(_APPLIED) else output.examples).extend(
-                _manifests(output, path, content, parsed)
-            )
+            _read_file(output, target, path.removeprefix(f"{folder}/"), entry)
+        except Refused as refusal:
+            output.findings += refusal.findings
     return output

@@ -17,7 +17,8 @@ from sublet.model.cluster import Cluster
 from sublet.model.release import Release
 from sublet.model.tenant import Tenant
 from sublet.output.render import Target
-from sublet.validate.manifests import File, Manifest, Output, documents
+from sublet.validate.manifests import File, Manifest, Output
+from sublet.validate.parsing import pinned_documents
 from sublet.validate.upstream import NotPinned, Unavailable, Upstream
 
 
@@ -137,7 +138,7 @@ class Schemas:
             return _check_with(_self_contained(definitions, name))
         versions = []
         if not _BUILT_IN_GROUP.fullmatch(group):
-            definition = next(filter(None, documents(self.upstream.read("kind", f"{group}/{kind}"))))
+            definition = next(filter(None, pinned_documents(self.upstream.read("kind", f"{group}/{kind}"))))
             versions = [each for each in definition["spec"]["versions"] if each["served"] and each["name"] == version]
         if not versions:
             message = f"a 1.{minor} cluster does not serve {kind} in {api_version}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from sublet.base.findings import Finding
 from sublet.model.tenant import Tenant
+from sublet.validate.allowed_values import ALLOWED, spelt_out
 from sublet.validate.manifests import File, Output
 
 # The chart's defaults for these are unsafe, so they must be stated.
@@ -16,30 +17,80 @@ _REQUIRED = {
     "networking.advanced.proxyKubelets.byHostname": (False, "the syncer would reach every kubelet"),
     "networking.advanced.proxyKubelets.byIP": (False, "the syncer would reach every kubelet"),
 }
-_CLUSTER_WIDE = ("persistentVolumes", "storageClasses", "priorityClasses", "namespaces", "volumeSnapshotContents")
-_FORBIDDEN = {
-    "sync.toHost.networkPolicies.enabled": "a tenant's own NetworkPolicies would add to the host's",
-    "policies.networkPolicy.enabled": "the chart's NetworkPolicies would add to the host's, and open the API to all",
-    **{f"sync.toHost.{kind}.enabled": "tenants would write cluster-wide objects on the host" for kind in _CLUSTER_WIDE},
-    **{
-        f"sync.toHost.{kind}.enabled": "tenants could claim any host name, another tenant's included"
-        for kind in ("ingresses", "gatewayApi", "gatewayApi.httpRoutes", "gatewayApi.tlsRoutes", "gatewayApi.gateways")
-    },
+# On unless they are switched off, and the tenant's workloads or data depend on them.
+_MUST_STAY_ON = list(spelt_out("sync.toHost.{pods,services,persistentVolumeClaims,secrets,configMaps}.enabled"))
+# These only explain a refusal. `ALLOWED` decides.
+_RISKS = {
+    "sync.toHost.networkPolicies": "a tenant's own NetworkPolicies would add to the host's",
+    "policies.networkPolicy": "the chart's NetworkPolicies would add to the host's, and open the API to all",
+    "sync.toHost.{persistentVolumes,storageClasses,priorityClasses,namespaces,volumeSnapshotContents}": (
+        "tenants would write cluster-wide objects on the host"
+    ),
+    "sync.toHost.{ingresses,gatewayApi}": "tenants could claim any host name, another tenant's included",
+    "controlPlane.{ingress,tlsRoute}": "it could claim a host name that is another's",
     "sync.toHost.customResources": "tenants would write kinds on the host that no rule watches",
-    "sync.toHost.serviceAccounts.enabled": "tenants would choose their pods' identity on the host",
-    "sync.fromHost.secrets.enabled": "the host's Secrets would be copied to the tenant",
+    "sync.toHost.serviceAccounts": "tenants would choose their pods' identity on the host",
+    "sync.toHost.podDisruptionBudgets": "tenants could keep the host's nodes from being drained",
+    "sync.fromHost.{secrets,configMaps,customResources}": "objects of other namespaces would be copied to the tenant",
+    "sync.fromHost.priorityClasses": "the chart would let the syncer write the host's PriorityClasses",
     "sync.fromHost.nodes.syncBackChanges": "tenants could relabel and untaint the host's nodes",
-    "controlPlane.advanced.virtualScheduler.enabled": "pods would be placed without KAI",
-    "sync.toHost.pods.hybridScheduling.enabled": "pods would be placed without KAI",
+    "{controlPlane.advanced.virtualScheduler,controlPlane.distro.k8s.scheduler,sync.toHost.pods.hybridScheduling}": (
+        "pods would be placed without KAI"
+    ),
     "experimental.deploy.host": "it would create objects on the host that this proof cannot see",
+    "exportKubeConfig": "the vCluster's admin credentials would be written to another namespace",
+    "networking.replicateServices": "Services would be copied to or from another namespace",
+    "rbac": "it widens what the syncer may do on the host",
 }
-_READING = {"get", "list", "watch"}
+# The chart pastes many strings into its manifests unquoted, where a line break could start another object.
+_MAY_SPAN_LINES = {"annotations", "overwriteConfig", "overwriteManifests", "manifests", "manifestsTemplate", "config"}
+
+Keys = tuple[str, ...]
 
 
-def _grants_more_than_reading(rule: Any, cluster_wide: bool) -> bool:
-    resources = set(rule.get("resources") or ())
-    reaches_others = cluster_wide and bool(resources & {"*", "secrets", "nodes/proxy", "pods/exec", "pods/attach"})
-    return reaches_others or not set(rule.get("verbs") or ()) <= _READING
+def _risk(keys: Keys) -> str:
+    for pattern, risk in _RISKS.items():
+        if any(keys[: len(start)] == start for start in spelt_out(pattern)):
+            return risk
+    return "it could reach the host or another tenant: it is not among the values known to be safe"
+
+
+def _not_allowed(tenant: Tenant, value: Any, keys: Keys = ()) -> Iterator[Keys]:
+    if not value:
+        return
+    if keys in ALLOWED:
+        if not ALLOWED[keys](tenant, value):
+            yield keys
+    elif isinstance(value, dict):
+        # The keys of these mappings are names, so an empty entry is not "off".
+        if keys[-1:] in (("customResources",), ("plugins",), ("plugin",)):
+            yield keys
+            return
+        for key, child in value.items():
+            yield from _not_allowed(tenant, child, (*keys, key))
+    else:
+        yield keys
+
+
+def _spanning_lines(values: dict[str, Any], keys: Keys = ()) -> Iterator[Keys]:
+    for key, value in values.items():
+        if key in _MAY_SPAN_LINES:
+            continue
+        if isinstance(value, dict):
+            yield from _spanning_lines(value, (*keys, key))
+        elif isinstance(value, str) and len(value.strip().splitlines()) > 1:
+            yield (*keys, key)
+
+
+def _is_switched_off(values: Any, keys: Keys) -> bool:
+    """To Helm, a null anywhere on the way removes the chart's default."""
+    for key in keys:
+        if not isinstance(values, dict):
+            return True
+        if key not in values:
+            return False
+        values = values[key]
+    return not values
 
 
 def _prove_values(tenant: Tenant, file: File) -> Iterator[Finding]:
@@ -49,15 +100,16 @@ def _prove_values(tenant: Tenant, file: File) -> Iterator[Finding]:
     for key, (value, risk) in required.items():
         if file.get(*key.split(".")) is not value:
             yield file.breaks(f"{key} must be {str(value).lower()}, or {risk}", *key.split("."))
-    for key, risk in _FORBIDDEN.items():
-        if file.get(*key.split(".")):
-            yield file.breaks(f"{key} must stay off, or {risk}", *key.split("."))
-    for role in ("role", "clusterRole"):
-        for key in ("extraRules", "overwriteRules"):
-            if any(
-                _grants_more_than_reading(rule, role == "clusterRole") for rule in file.get("rbac", role, key) or ()
-            ):
-                yield file.breaks(f"rbac.{role}.{key} widens what the syncer may do on the host", "rbac", role, key)
+    for keys in [] if tenant.private_nodes else _MUST_STAY_ON:
+        if _is_switched_off(file.data, keys):
+            yield file.breaks(f"{'.'.join(keys)} must stay on, or the tenant's pods and data stop being synced", *keys)
+    for keys in _not_allowed(tenant, file.data):
+        key = ".".join(keys)
+        if key not in required:
+            verdict = "cannot have this value, as" if keys in ALLOWED else "must stay off, or"
+            yield file.breaks(f"{key} {verdict} {_risk(keys)}", *keys)
+    for keys in _spanning_lines(file.data):
+        yield file.breaks(f"{'.'.join(keys)} must be one line, or it could add objects on the host", *keys)
 
 
 def prove(tenant: Tenant, output: Output) -> Iterator[Finding]:
