@@ -97,3 +97,15 @@ def test_ordinary_references_work(repo):
 def test_a_reference_that_leads_nowhere_is_reported_at_its_line(repo, name, line):
     (found,) = with_parameters(repo, name, [line]).findings()
     assert (found["code"], line_of(repo, found)) == ("inventory", line)
+
+
+def test_a_constant_that_is_set_again_is_a_finding(repo):
+    (found,) = with_parameters(repo, "platform", ["=mine: 1", "mine: 2"]).findings()
+    assert (found["code"], line_of(repo, found)) == ("duplicate-key", "mine: 2")
+    (found,) = repo.replace("platform", "  mine: 2", "  other: {<<: {=a: 1}, a: 2}").findings()
+    assert (found["code"], "constant" in found["message"]) == ("inventory", True)
+
+
+def test_an_empty_tier_is_blamed_and_not_its_tenant(repo):
+    (found,) = repo.write(repo.file("tier.external"), "classes: [tenant]").findings()
+    assert repo.root / found["path"] == repo.file("tier.external")

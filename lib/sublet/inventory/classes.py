@@ -68,4 +68,9 @@ def _resolve_group(classes: Mapping[str, Any], targets: Mapping[str, Any]) -> li
                 results.append((path, Resolved(node.parameters, node.classes)))
             except ValueError as error:
                 results.append((path, str(error).replace(f"{folder}/", "")))
+            except BaseException as error:
+                # A panic in Rust arrives as a class that cannot be imported, and that is no `Exception`.
+                if type(error).__name__ != "PanicException":
+                    raise
+                results.append((path, f"reclass gave up: {error}"))
     return results

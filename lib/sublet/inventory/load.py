@@ -182,7 +182,8 @@ def _build_cluster(
         parameters, place = resolved[path].parameters, Place(path, ("parameters",))
         tier_name, written = fleet.documents[path]["classes"][0], parameters.get("tier")
         if tier_name not in tiers or tiers[tier_name][0] != written:
-            tiers[tier_name] = written, _section(fleet, Tier, written, place.at("tier"))
+            home = path if written else fleet.layout.classes[tier_name]
+            tiers[tier_name] = written, _section(fleet, Tier, written, Place(home, ("parameters", "tier")))
         tier = tiers[tier_name][1]
         in_file = fleet.documents[path]["parameters"]["tenant"]
         before = len(fleet.findings)

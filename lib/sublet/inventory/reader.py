@@ -163,7 +163,7 @@ class _Builder:
                     if not isinstance(source, dict):
                         raise self.refuse(event, codes.SYNTAX, "`<<` merges mappings only", "write `<<: *anchor`")
                     inherited = source | inherited
-            elif key in entries:
+            elif key in entries or "=" + key.lstrip("~") in entries:  # reclass panics on a constant that is set again
                 message = f"the key {shown(key)} is given twice"
                 raise self.refuse(event, DUPLICATE_KEY, message, "keep one, or merge the two")
             else:
