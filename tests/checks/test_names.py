@@ -41,3 +41,10 @@ def test_a_tenant_called_dept_shares_no_queue_with_a_department(repo):
     queues = [each["metadata"]["name"] for target in ("platform", "dept") for each in repo.objects(target, "Queue")]
     assert {"whole.dept", "whole.dept.science"} <= set(queues)
     assert len(queues) == len(set(queues))
+
+
+def test_the_change_that_takes_a_name_needs_approval(repo):
+    repo.set("platform", access=ACCESS).compiled().commit()
+    outcome = repo.add("id").plan()
+    assert (outcome.code, "name-taken" in outcome.out) == (1, True)
+    assert repo.compiled().commit().add("other").plan().code == 0

@@ -40,6 +40,7 @@ ODD = {
     "a NUL": (HEAD + b"\0", "syntax", 5),
     "bad syntax": (HEAD + b"a: b: c", "syntax", 5),
     "binary": (b"\na: !!binary aGk=", "syntax", 2),
+    "endless documents": (b"a: b\n---\n" * 20_000, "too-large", 1),
     "a huge file": (b"#" * (MAX_BYTES + 1), "too-large", 1),
     "a list for a namespace": (HEAD + b"  namespace: [1]", "schema", 5),
     "a list for labels": (HEAD + b"  labels: [1]", "schema", 5),

@@ -12,6 +12,7 @@ from sublet.base.findings import Finding, Place, Refused
 from sublet.inventory.reader import TOO_LARGE
 
 MAX_BYTES = 16 * 1024 * 1024
+MAX_DOCUMENTS = 10_000
 MAX_DEPTH = 64
 MAX_ALIASED = 200_000
 """How many characters aliases may add to a file."""
@@ -46,6 +47,8 @@ def pinned_documents(content: bytes) -> list[Any]:
 def documents(content: bytes, path: str = "") -> list[Any]:
     if len(content) > MAX_BYTES:
         raise Refused(Finding(TOO_LARGE, Place(path), f"this file is larger than {MAX_BYTES >> 20} MiB", "split it"))
+    if content.count(b"\n---") > MAX_DOCUMENTS:
+        raise Refused(Finding(TOO_LARGE, Place(path), f"this file has over {MAX_DOCUMENTS:,} documents", "split it"))
     return _quickly(content) or _carefully(content, path)
 
 
