@@ -15,7 +15,8 @@ from sublet.inventory.origins import deepest
 from sublet.output.render import Target
 from sublet.output.tree import COMPILED, files_below
 from sublet.validate import engines
-from sublet.validate.parsing import MAX_BYTES, documents
+from sublet.validate.parsing import MAX_BYTES
+from sublet.validate.parsing import documents as documents
 
 Identity = tuple[str, str, str | None, str]
 _APPLIED = ("manifests/", "gitops/", "release/", "bootstrap/root.yaml")
