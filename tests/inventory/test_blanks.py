@@ -68,3 +68,9 @@ def test_a_blank_is_found_behind_a_reference(repo):
 
 def test_null_is_deliberate_behind_a_merge_key_too(repo):
     assert not repo.replace("platform", "fr-par-2", "fr-par-2, <<: {api_allow: null}").findings()
+
+
+def test_the_plan_holds_back_the_change_that_blanks_a_bound_and_no_later_one(repo):
+    plan = repo.compiled().commit().replace("tier.standard", "internet: true", "internet:").plan()
+    assert (plan.code, "left-open" in plan.out) == (1, True)
+    assert repo.compiled().commit().set("genomics", description="Later").plan().code == 0

@@ -87,7 +87,7 @@ def _borrowing(cluster: Cluster, account: Account, pool: list[Account]) -> Itera
     So a tenant can hold, for good, as many slices of one profile as all its guarantees together pay for.
     """
     offer = account.offer
-    unreclaimable = {}
+    unreclaimable: dict[str, Decimal] = {}
     for name, grant in account.tenants.items():
         budget = sum(each.tenants[name].guaranteed * each.offer.kai_cost for each in pool if name in each.tenants)
         unreclaimable[name] = min(grant.limit, budget // offer.kai_cost)
