@@ -90,7 +90,7 @@ def _borrowing(cluster: Cluster, account: Account, pool: list[Account]) -> Itera
     unreclaimable: dict[str, Decimal] = {}
     for name, grant in account.tenants.items():
         budget = sum(each.tenants[name].guaranteed * each.offer.kai_cost for each in pool if name in each.tenants)
-        unreclaimable[name] = min(grant.limit, budget // offer.kai_cost)
+        unreclaimable[name] = min(grant.limit, Decimal(budget) // offer.kai_cost)
     shortfall = sum(unreclaimable.values(), Decimal(0)) - offer.total
     if shortfall <= 0:
         return
