@@ -108,8 +108,8 @@ def self_signed(folder, *names):
     certificate, key = folder / "tls.crt", folder / "tls.key"
     addresses = ",".join(["IP:127.0.0.1", *(f"DNS:{name}" for name in names)])
     subject = ["-subj", "/CN=test", "-addext", f"subjectAltName={addresses}"]
-    run("openssl", "genrsa", "-traditional", "-out", key, "2048")
-    run("openssl", "req", "-x509", "-days", "365", "-key", key, *subject, "-out", certificate)
+    files = ["-out", certificate, "-keyout", key]
+    run("openssl", "req", "-x509", "-days", "365", "-newkey", "rsa:2048", "-nodes", *subject, *files)
     return certificate, key
 
 

@@ -54,20 +54,16 @@ def running(name, api, *flags):
     """Runs it as its own service account. Afterwards its webhooks go, and its CRDs and their objects stay."""
     objects = manifests(name)
     deployment = charts.find(objects, "Deployment")
-    namespace, account = (
-        deployment["metadata"]["namespace"],
-        deployment["spec"]["template"]["spec"]["serviceAccountName"],
-    )
+    namespace = deployment["metadata"]["namespace"]
+    account = deployment["spec"]["template"]["spec"]["serviceAccountName"]
     configurations = [item for item in objects if item["kind"].endswith("WebhookConfiguration")]
     folder = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=api.folder))
 
     with sandbox(folder, {"/operator": built.program(name)}) as box:
         port = box.let_in(_WEBHOOK_PORT)
-        paths = (
-            _redirect_webhooks(configurations, charts.find(objects, "Secret"), box, api.route_to(port))
-            if configurations
-            else []
-        )
+        paths = []
+        if configurations:
+            paths = _redirect_webhooks(configurations, charts.find(objects, "Secret"), box, api.route_to(port))
         api.apply([item for item in objects if item["kind"] not in ("Deployment", "Service")])
         try:
             token = host.account_token(api, namespace, account)
@@ -86,8 +82,10 @@ def _redirect_webhooks(configurations, secret, box, port):
     clients = [webhook["clientConfig"] for item in configurations for webhook in item["webhooks"]]
     service = clients[0]["service"]
     (box.root / _CERTIFICATES).mkdir(parents=True)
-    files = self_signed(box.root / _CERTIFICATES, f"{service['name']}.{service['namespace']}.svc")
-    certificate, key = (base64.b64encode(file.read_bytes()).decode() for file in files)
+    certificate_file, key_file = self_signed(box.root / _CERTIFICATES, f"{service['name']}.{service['namespace']}.svc")
+    pkcs1_key = run("openssl", "rsa", "-traditional", "-in", key_file).stdout
+    certificate = base64.b64encode(certificate_file.read_bytes()).decode()
+    key = base64.b64encode(pkcs1_key.encode()).decode()
     # The controller would replace a certificate that is not in its Secret with one that lacks 127.0.0.1.
     secret["data"] = {"ca.crt": certificate, "ca.key": key, "tls.crt": certificate, "tls.key": key}
     paths = []
