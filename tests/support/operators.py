@@ -63,7 +63,7 @@ def running(name, api, *flags):
         port = box.let_in(_WEBHOOK_PORT)
         paths = []
         if configurations:
-            paths = _redirect_webhooks(configurations, charts.find(objects, "Secret"), box, api.route_to(port))
+            paths = _redirect_webhooks(name, configurations, charts.find(objects, "Secret"), box, api.route_to(port))
         api.apply([item for item in objects if item["kind"] not in ("Deployment", "Service")])
         try:
             token = host.account_token(api, namespace, account)
@@ -77,16 +77,17 @@ def running(name, api, *flags):
                 api.kubectl("delete", configuration["kind"], configuration["metadata"]["name"])
 
 
-def _redirect_webhooks(configurations, secret, box, port):
+def _redirect_webhooks(name, configurations, secret, box, port):
     """Points each webhook at this loopback port rather than at a Service, and returns their paths."""
     clients = [webhook["clientConfig"] for item in configurations for webhook in item["webhooks"]]
     service = clients[0]["service"]
     (box.root / _CERTIFICATES).mkdir(parents=True)
-    certificate_file, key_file = self_signed(box.root / _CERTIFICATES, f"{service['name']}.{service['namespace']}.svc")
+    expected_names = f"{name}-ca", f"{service['name']}.{service['namespace']}.svc"
+    certificate_file, key_file = self_signed(box.root / _CERTIFICATES, *expected_names)
     pkcs1_key = run("openssl", "rsa", "-traditional", "-in", key_file).stdout
     certificate = base64.b64encode(certificate_file.read_bytes()).decode()
     key = base64.b64encode(pkcs1_key.encode()).decode()
-    # The controller would replace a certificate that is not in its Secret with one that lacks 127.0.0.1.
+    # Unless its Secret has a certificate with those names, the controller makes one, which lacks 127.0.0.1.
     secret["data"] = {"ca.crt": certificate, "ca.key": key, "tls.crt": certificate, "tls.key": key}
     paths = []
     for client in clients:
