@@ -46,6 +46,9 @@ class _Base:
     doubtful: list[str]
     """Its files that may say something else than its inventory does, as this compiler reads it."""
 
+    def lost_platform(self, cluster: str) -> bool:
+        return cluster in self.fleet.layout.clusters and cluster not in self.fleet.clusters
+
 
 def make_plan(root: Path, ref: str, only: str | None, allow: list[str], progress: Progress | None = None) -> Plan:
     snapshot = earlier.find(root, ref)
@@ -113,10 +116,21 @@ def _unread_tenants(name: str, base: _Base) -> dict[str, str | None]:
     return {tenant: file for tenant, file in known.items() if not (cluster and tenant in cluster.tenants)}
 
 
+def _of_unread(name: str, base: _Base, unread: dict[str, str | None], new: Cluster) -> Iterator[Hazard]:
+    gone = {tenant: file for tenant, file in sorted(unread.items()) if tenant not in new.tenants}
+    retired = applied.retired(base.snapshot, name, gone)
+    for tenant in gone:
+        yield hazards.removed_tenant(name, tenant, tenant in retired, None)
+    unknown = sorted(unread.keys() & new.tenants.keys())
+    if base.lost_platform(name):
+        unknown.insert(0, "platform.yml")
+    if unknown:
+        yield hazards.unreadable_base(name, unknown)
+
+
 def _add_cluster(plan: Plan, name: str, base: _Base, new: Cluster | None) -> None:
     old, unread = base.fleet.clusters.get(name), _unread_tenants(name, base)
-    lost_platform = name in base.fleet.layout.clusters and not old
-    difference = None if lost_platform else compare(name, old, new, set(unread))
+    difference = None if base.lost_platform(name) else compare(name, old, new, set(unread))
     if difference:
         plan.clusters.append(difference)
     if new is None:
@@ -127,15 +141,13 @@ def _add_cluster(plan: Plan, name: str, base: _Base, new: Cluster | None) -> Non
     chart_moves = charts.moves(old, new, applied.chart_versions(base.snapshot, name, base.doubtful))
     if old:
         plan.hazards += [*hazards.of_cluster(old, new), *hazards.of_names(old, new, newcomers)]
+    folders = base.snapshot.prefix, base.snapshot.own_prefix
+    if old and folders[0] != folders[1] and old.spec.gitops.path == new.spec.gitops.path:
+        plan.hazards.append(hazards.moved_folder(name, *folders))
     plan.hazards += hazards.of_charts(name, chart_moves)
     abandoned = applied.abandoned(base.snapshot, name, newcomers, base.approvals)
     plan.hazards += [hazards.inherited_data(new, tenant) for tenant in sorted(abandoned)]
-    gone = {tenant: file for tenant, file in sorted(unread.items()) if tenant not in new.tenants}
-    retired = applied.retired(base.snapshot, name, gone)
-    plan.hazards += [hazards.removed_tenant(name, tenant, tenant in retired, None) for tenant in gone]
-    unknown = sorted(unread.keys() & new.tenants.keys())
-    if lost_platform or unknown:
-        plan.hazards.append(hazards.unreadable_base(name, ["platform.yml", *unknown] if lost_platform else unknown))
+    plan.hazards += _of_unread(name, base, unread, new)
 
     if difference:
         plan.attention += _attention(old, new, difference)

@@ -1,5 +1,6 @@
 """Attention to changed files that are not a tenant's own, nor compiled from what the plan shows."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from sublet.inventory.layout import TARGETS
@@ -13,6 +14,9 @@ OUTSIDE_FILE = Code("outside-file", "A file outside the inventory and `compiled/
 PLATFORM_FILE = Code("platform-file", "A file of the inventory that is not a tenant's changes, such as a class.")
 COMPILER_CHANGE = Code("compiler-change", "This compiler renders the base's own inventory differently.")
 UNEXPLAINED_OUTPUT = Code("unexplained-output", "`compiled/` changes where the inventory's change gives no reason.")
+
+# Terraform's roots and hidden files, where `compile --check` spares some that it did not write.
+_NEVER_FROM_A_TENANT = re.compile(r"^(terraform|bootstrap)/|(^|/)\.")
 
 
 def of_sources(changed: Collection[str], old: Fleet, head: Fleet, only: str | None) -> Iterator[Attention]:
@@ -66,13 +70,16 @@ def of_compiler(differing: list[str]) -> Iterator[Attention]:
 def of_output(changed: Collection[str], clusters: list[ClusterChange], only: str | None) -> Iterator[Attention]:
     """This goes by target, and renders nothing. That a changed target's bytes are right is for `compile --check`."""
     whole_clusters = {cluster.name for cluster in clusters if cluster.platform or cluster.change != "changed"}
-    explained = {f"{cluster.name}/platform" for cluster in clusters}
-    explained |= {f"{cluster.name}/tenants/{tenant.name}" for cluster in clusters for tenant in cluster.tenants}
+    touched = {f"{cluster.name}/platform" for cluster in clusters}
+    touched |= {f"{cluster.name}/tenants/{tenant.name}" for cluster in clusters for tenant in cluster.tenants}
     for output, paths in by_target(sorted(changed)).items():
         cluster, tenants = _owner(output)
         is_another_clusters = only and cluster and cluster != only
-        if output in explained or cluster in whole_clusters or is_another_clusters:
+        if cluster in whole_clusters or is_another_clusters:
             continue
-        files = ", ".join(split_compiled(path)[1] for path in paths)
-        what = f"changes with no cause in the inventory: {files}"
-        yield UNEXPLAINED_OUTPUT.of_file(f"{COMPILED}/{output}", what, cluster, tenants)
+        files = [split_compiled(path)[1] for path in paths]
+        if output in touched:
+            files = [file for file in files if _NEVER_FROM_A_TENANT.search(file)]
+        if files:
+            what = f"changes with no cause in the inventory: {', '.join(files)}"
+            yield UNEXPLAINED_OUTPUT.of_file(f"{COMPILED}/{output}".rstrip("/"), what, cluster, tenants)

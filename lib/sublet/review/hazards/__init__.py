@@ -9,7 +9,7 @@ from sublet.review.hazards.components import of_components
 from sublet.review.hazards.guarantees import of_guarantees
 from sublet.review.hazards.kind import KINDS, Hazard
 from sublet.review.hazards.names import inherited_data, of_names
-from sublet.review.hazards.platform import of_platform, removed_cluster, unreadable_base
+from sublet.review.hazards.platform import moved_folder, of_platform, removed_cluster, unreadable_base
 from sublet.review.hazards.pools import of_pools
 from sublet.review.hazards.tenants import of_tenants, removed_tenant
 
@@ -17,6 +17,7 @@ __all__ = [
     "KINDS",
     "Hazard",
     "inherited_data",
+    "moved_folder",
     "of_charts",
     "of_cluster",
     "of_names",

@@ -65,6 +65,14 @@ def of_platform(old: Cluster, new: Cluster) -> Iterator[Hazard]:
         yield POLICY_ENGINE.of(name, facts, f"{name}'s admission changes {in_words(facts)}", lost, safe_way)
 
 
+def moved_folder(cluster: str, before: str, after: str) -> Hazard:
+    """For a cluster whose `gitops.path` stays as it was."""
+    facts = {"folder": (before or "./", after or "./")}
+    lost = "the engine still reads the old folder, and so applies nothing more"
+    change = f"{cluster}'s platform changes {in_words(facts)}"
+    return MOVE_GITOPS.of(cluster, facts, change, lost, "set `gitops.path` to the new folder")
+
+
 def removed_cluster(name: str) -> Hazard:
     lost = "its tenants keep running unmanaged, and its Terraform root disappears"
     return REMOVE_CLUSTER.of(name, {}, f"the cluster {name} is removed", lost, "retire and delete its tenants first")
