@@ -9,6 +9,8 @@ from sublet.component import KEEP, Cluster, Document, Embedded, Files, Pool, nam
 SERVES = ("cluster.gpu_operator",)
 
 _PLUGIN_CONFIG, _MIG_CONFIG = "sublet-device-plugin", "sublet-mig-layouts"
+_ANY_GPU_NODE = {"key": names.GPU, "operator": "Exists", "effect": "NoSchedule"}
+_CONTROL_PLANE = {"key": "node-role.kubernetes.io/control-plane", "operator": "Exists", "effect": "NoSchedule"}
 
 
 def platform(cluster: Cluster) -> Files:
@@ -32,6 +34,13 @@ def _mig_strategy(cluster: Cluster) -> str:
     return "none" if "mps" in cluster.modes else "mixed"
 
 
+def _tolerations(cluster: Cluster) -> list[Document]:
+    """For the GPU nodes' own taints, whatever their values."""
+    taints = {(taint.key, taint.effect) for pool in cluster.gpu_pools for taint in pool.spec.taints}
+    tolerations = [{"key": key, "operator": "Exists", "effect": effect} for key, effect in sorted(taints)]
+    return [toleration for toleration in tolerations if toleration != _ANY_GPU_NODE]
+
+
 def values(cluster: Cluster) -> Document:
     result: Document = {
         "mig": {"strategy": _mig_strategy(cluster)},
@@ -42,6 +51,10 @@ def values(cluster: Cluster) -> Document:
     if cluster.installs_gpu_operator and "fractions" not in cluster.modes:
         refuse = {"name": "ACCEPT_NVIDIA_VISIBLE_DEVICES_ENVVAR_WHEN_UNPRIVILEGED", "value": "false"}
         result["toolkit"] = {"env": [refuse]}
+    if tolerations := _tolerations(cluster):
+        # Helm replaces a list, so each starts with the chart's own entries.
+        result["daemonsets"] = {"tolerations": [_ANY_GPU_NODE, *tolerations]}
+        result["node-feature-discovery"] = {"worker": {"tolerations": [_CONTROL_PLANE, _ANY_GPU_NODE, *tolerations]}}
     if cluster.monitoring:
         result["dcgmExporter"] = {
             # Otherwise all use of a shared GPU is credited to one of its pods.

@@ -56,8 +56,9 @@ def _label_nodes(cluster: Cluster) -> Iterator[str]:
             f"# {pool.name}",
             "kubectl label nodes $NODES --overwrite " + " ".join(map("=".join, pool.labels.items())),
         ]
-        if pool.taint:
-            lines.append("kubectl taint nodes $NODES --overwrite {key}={value}:{effect}".format(**pool.taint))
+        if pool.taints:
+            taints = " ".join("{key}={value}:{effect}".format(**taint) for taint in pool.taints)
+            lines.append(f"kubectl taint nodes $NODES --overwrite {taints}")
         yield _shell("\n".join(lines))
 
 
@@ -109,6 +110,7 @@ def _gpu_operator(cluster: Cluster) -> Iterator[str]:
         return
     release = cluster.gpu_operator
     needs = [f"`{pool.name}`" for pool in cluster.gpu_pools if pool.mode in ("mig", "time-slicing", "mps")]
+    needs += ["the pools' own taints"] if any(pool.spec.taints for pool in cluster.gpu_pools) else []
     needs += ["monitoring"] if cluster.monitoring else []
     chart = f"gpu-operator --repo {release.chart.repository}"
     if release.chart.is_oci:

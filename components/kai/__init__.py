@@ -3,8 +3,11 @@
 from sublet.component import REPLACE, Cluster, Document, Files, Pool, Tenant, names, resource
 
 from .queues import shared_queues, tenant_queues
+from .shards import shard
 
 SERVES = ("cluster.departments", "tenant.gpu")
+
+_SCALING_NAMESPACE = "kai-scale-adjust"  # the chart's default
 
 
 def platform(cluster: Cluster) -> Files:
@@ -12,11 +15,15 @@ def platform(cluster: Cluster) -> Files:
         "manifests/base/kai-scheduler.yaml": resource("v1", "Namespace", names.KAI_NAMESPACE),
         "values/kai-scheduler.yaml": cluster.kai.values(values(cluster)),
     }
+    # Helm renders this namespace only while it is missing, so every other upgrade would delete it.
+    # Argo CD never looks, and always renders the chart's.
+    if _fractions_add_nodes(cluster) and cluster.spec.gitops.engine == "flux":
+        files["manifests/base/kai-scale-adjust.yaml"] = resource("v1", "Namespace", _SCALING_NAMESPACE)
     for pool in cluster.gpu_pools:
         # Flux would take `kustomization.yaml` for instructions.
         stem = "kustomization.pool" if pool.name == "kustomization" else pool.name
         files[f"manifests/queues/{stem}.yaml"] = [
-            shard(pool),
+            shard(cluster, pool),
             *topology(pool),
             *shared_queues(cluster, pool),
         ]
@@ -27,8 +34,12 @@ def tenant(tenant: Tenant) -> Files:
     return {"manifests/queues.yaml": tenant_queues(tenant)}
 
 
+def _fractions_add_nodes(cluster: Cluster) -> bool:
+    return any(pool.mode == "fractions" and pool.max_nodes > pool.nodes for pool in cluster.gpu_pools)
+
+
 def values(cluster: Cluster) -> Document:
-    return {
+    result: Document = {
         "global": {
             "gpuSharing": "fractions" in cluster.modes,
             "blockNvidiaVisibleDevices": True,
@@ -41,11 +52,15 @@ def values(cluster: Cluster) -> Document:
         "kaiConfig": {"render": True},
         "kaiConfigDeployer": {"enabled": False},
     }
-
-
-def shard(pool: Pool) -> Document:
-    spec = {"partitionLabelValue": pool.name, "placementStrategy": {"gpu": "binpack", "cpu": "binpack"}}
-    return resource("kai.scheduler/v1", "SchedulingShard", pool.name, spec=spec)
+    if _fractions_add_nodes(cluster):
+        # An autoscaler cannot see a fraction, so KAI makes pods that ask for whole GPUs in its place.
+        result["global"]["clusterAutoscaling"] = True
+    for pool in cluster.gpu_pools:
+        if pool.mode == "fractions" and pool.spec.runtime_class:
+            # The pod that reserves a shared card must see it. A check makes these pools agree.
+            result["binder"] = {"runtimeClassName": pool.spec.runtime_class}
+            result["admission"] = {"gpuFractionRuntimeClassName": pool.spec.runtime_class}
+    return result
 
 
 def topology(pool: Pool) -> list[Document]:

@@ -1,14 +1,17 @@
 """Queues, and the one conversion from the inventory's units to KAI's."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from decimal import Decimal
 from functools import cache
+from math import ceil
 
-from sublet.component import KEEP, Cluster, Document, Grant, Pool, Tenant, names, owned, resource
+from sublet.component import GI, KEEP, Cluster, Document, Grant, Offer, Pool, Tenant, names, owned, resource
 
 _API = "scheduling.run.ai/v2"
-# The namespace's quota bounds these. Left out, they would be zero, and no pod would start.
-_UNLIMITED = {"quota": -1, "limit": -1, "overQuotaWeight": 1}
+_UNLIMITED = -1
+_MILLICORE, _MEGABYTE = Decimal("0.001"), Decimal(10**6)
+# The cores and bytes that admission lets any pod have, however small its part of a node.
+_LEAST_CPU, _LEAST_MEMORY = Decimal("0.5"), GI
 _MARGIN = Decimal("0.000001")
 
 
@@ -26,15 +29,46 @@ def _with_margin(gpus: Decimal) -> Decimal:
     return gpus + _MARGIN if overshoots else gpus
 
 
-def _resources(grants: Iterable[Grant], released: bool = False) -> Document:
-    grants = list(grants)
-    counted = [] if released else grants
-    gpu = {
-        "quota": _with_margin(sum((grant.guaranteed * grant.offer.kai_cost for grant in counted), Decimal(0))),
-        "limit": _with_margin(sum((grant.limit * grant.offer.kai_cost for grant in counted), Decimal(0))),
-        "overQuotaWeight": max(grant.weight for grant in grants),
+def _gpus(grants: list[Grant], weight: int) -> Document:
+    return {
+        "quota": _with_margin(sum((grant.guaranteed * grant.offer.kai_cost for grant in grants), Decimal(0))),
+        "limit": _with_margin(sum((grant.limit * grant.offer.kai_cost for grant in grants), Decimal(0))),
+        "overQuotaWeight": weight,
     }
-    return {"gpu": gpu, "cpu": _UNLIMITED, "memory": _UNLIMITED}
+
+
+def _behind_the_guarantee(grants: list[Grant], per_unit: Callable[[Offer], Decimal | int]) -> Decimal | None:
+    """KAI can reclaim what a queue holds beyond this. More would let one queue block another's guarantee."""
+    if any(grant.pool.spec.dedicated_to for grant in grants):
+        return None
+    return sum((grant.guaranteed * per_unit(grant.offer) for grant in grants), Decimal(0))
+
+
+def _share(quota: Decimal | None, limit: Decimal | int | None, unit: Decimal) -> Document:
+    """None is unlimited. Rounded up, so that all of an amount can be used."""
+    if quota is not None and limit is not None:
+        quota = min(quota, Decimal(limit))
+    return {
+        "quota": _UNLIMITED if quota is None else ceil(quota / unit),
+        "limit": _UNLIMITED if limit is None else ceil(limit / unit),
+        "overQuotaWeight": 1,
+    }
+
+
+def _resources(
+    grants: list[Grant], weight: int, most_cpu: Decimal | None = None, most_memory: int | None = None
+) -> Document:
+    cpu = _behind_the_guarantee(grants, lambda offer: max(offer.cpu_share, _LEAST_CPU))
+    memory = _behind_the_guarantee(grants, lambda offer: max(offer.memory_share, _LEAST_MEMORY))
+    return {
+        "gpu": _gpus(grants, weight),
+        "cpu": _share(cpu, most_cpu, _MILLICORE),
+        "memory": _share(memory, most_memory, _MEGABYTE),
+    }
+
+
+def _weight(grants: list[Grant]) -> int:
+    return max(grant.weight for grant in grants)
 
 
 def shared_queues(cluster: Cluster, pool: Pool) -> list[Document]:
@@ -44,9 +78,11 @@ def shared_queues(cluster: Cluster, pool: Pool) -> list[Document]:
         return resource(_API, "Queue", name, labels={names.POOL_LABEL: pool.name}, annotations=KEEP, spec=spec)
 
     root = names.root_queue(pool.name)
-    queues = [queue(root, {"resources": _resources(pool.everything)})]
+    # Left out, a resource would be zero, and no pod would start.
+    unlimited = {"quota": _UNLIMITED, "limit": _UNLIMITED, "overQuotaWeight": 1}
+    queues = [queue(root, {"resources": {"gpu": _gpus(pool.everything, 1), "cpu": unlimited, "memory": unlimited}})]
     for department, grants in cluster.departments_on(pool).items():
-        spec = {"parentQueue": root, "resources": _resources(grants)}
+        spec = {"parentQueue": root, "resources": _resources(grants, _weight(grants))}
         queues.append(queue(names.department_queue(pool.name, department), spec))
     return queues
 
@@ -58,15 +94,18 @@ def tenant_queues(tenant: Tenant) -> list[Document]:
         "preemptMinRuntime": policy.preempt_min_runtime,
         "reclaimMinRuntime": policy.reclaim_min_runtime,
     }
+    # The namespace's quota only bounds the backlog, so the queue holds what runs.
+    quota = tenant.spec.quota
     grants = tenant.written_grants.values()
     queues = []
     for pool in dict.fromkeys(grant.pool for grant in grants):
         department = tenant.department_on(pool)
+        here = [grant for grant in grants if grant.pool is pool]
         spec = {
             "parentQueue": names.department_queue(pool.name, department) if department else names.root_queue(pool.name),
             "priority": policy.priority,
             **{key: duration for key, duration in runtimes.items() if duration},
-            "resources": _resources((grant for grant in grants if grant.pool is pool), released=tenant.retired),
+            "resources": _resources([] if tenant.retired else here, _weight(here), quota.cpu, quota.memory),
         }
         queues.append(owned(tenant, _API, "Queue", tenant.queue(pool), labels={names.POOL_LABEL: pool.name}, spec=spec))
     return queues

@@ -7,6 +7,7 @@ from fractions import Fraction
 from sublet.component import Cluster, Document, Grant, Tenant, names, reserved_nodes
 
 _BUSY = 'DCGM_FI_PROF_GR_ENGINE_ACTIVE{pod!=""}'
+_GPU_GROUP = "label_runai_gpu_group"
 _XID = "max by (UUID, Hostname, hostname) (DCGM_FI_DEV_XID_ERRORS{})"
 
 
@@ -33,7 +34,7 @@ def _allocated(tenant: Tenant, grant: Grant) -> str:
         f' (kube_pod_container_resource_requests{{{here}, resource="{resource}", node!=""}})'
         f' and on (pod) (kube_pod_status_phase{{{here}, phase=~"Pending|Running"}} == 1)'
     )
-    if grant.pool.taint:
+    if grant.pool.taint in grant.pool.taints:
         pods += f' and on (node) kube_node_spec_taint{{key="{names.GPU}", value="{grant.pool.name}"}}'
     return f"sum({pods}) or vector(0)"
 
@@ -49,6 +50,12 @@ def for_tenant(tenant: Tenant) -> Document:
         labels = who | {"offer": key, "queue_name": tenant.queue(grant.pool)}
         rules.append(_record("sublet:grant:guaranteed", _constant(grant.guaranteed), labels))
         rules.append(_record("sublet:grant:allocated", _allocated(tenant, grant), labels))
+    for pool in tenant.pools:
+        department = tenant.department_on(pool)
+        if department and pool.mode == "mig" and pool.spec.fair_share:
+            # For the scheduler, which weighs a department by its members' slices.
+            member = {"queue_name": tenant.queue(pool), "department": names.department_queue(pool.name, department)}
+            rules.append(_record("sublet:queue:department", "vector(1)", member))
     return _group(f"sublet.tenant.{tenant.name}", rules)
 
 
@@ -56,10 +63,20 @@ def _weighted(by: str, series: str, weight: str) -> str:
     return f"sum by ({by}) (sublet:grant:{series} * on (offer) group_left () sublet:offer:{weight})"
 
 
-def _usage() -> list[Document]:
+def _busy_with_fractions() -> str:
+    """DCGM credits a card that fractions share to the pod that reserves it. A label ties that pod to theirs."""
+    grouped = f'max by (namespace, pod, {_GPU_GROUP}) (kube_pod_labels{{{_GPU_GROUP}!=""}})'
+    cards = f"max by ({_GPU_GROUP}) ({_BUSY} * on (namespace, pod) group_left ({_GPU_GROUP}) {grouped})"
+    running = f'{grouped} and on (namespace, pod) (kube_pod_status_phase{{phase="Running"}} == 1)'
+    sharers = f"max by (namespace, {_GPU_GROUP}) ({running})"
+    return f"({_BUSY} or {sharers} * on ({_GPU_GROUP}) group_left () {cards})"
+
+
+def _usage(cluster: Cluster) -> list[Document]:
+    busy = _busy_with_fractions() if "fractions" in cluster.modes else _BUSY
     rules = []
     for level, by in (("tenant", "tenant, cost_center"), ("cost_center", "cost_center")):
-        owned_by = f"{_BUSY} * on (namespace) group_left (tenant, cost_center) sublet:tenant:info"
+        owned_by = f"{busy} * on (namespace) group_left (tenant, cost_center) sublet:tenant:info"
         rules += [
             _record(f"sublet:{level}:gpus", _weighted(by, "allocated", "gpus")),
             _record(f"sublet:{level}:eur_per_hour", _weighted(by, "allocated", "eur_per_hour")),
@@ -121,4 +138,4 @@ def for_platform(cluster: Cluster) -> list[Document]:
             ("queue_units", offer.kai_cost),
         )
     ]
-    return [_group("sublet.usage", weights + _usage()), _group("sublet.alerts", _ALERTS)]
+    return [_group("sublet.usage", weights + _usage(cluster)), _group("sublet.alerts", _ALERTS)]

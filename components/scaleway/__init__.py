@@ -44,5 +44,5 @@ def _pool(pool: Pool) -> Document:
         "root_volume_type": pool.spec.root_volume.type,
         "root_volume_gb": pool.root_volume_gb,
         "labels": pool.labels,
-        "taints": [pool.taint] if pool.taint else [],
+        "taints": pool.taints,
     }

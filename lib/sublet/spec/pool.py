@@ -29,6 +29,15 @@ LabelKey = Annotated[
 LabelValue = Annotated[
     Text, matching(r"(([A-Za-z0-9][-A-Za-z0-9_.]{0,61})?[A-Za-z0-9])?", "a label's value", "shorten it")
 ]
+Window = Annotated[Text, matching(r"[1-9][0-9]{0,2}[hdw]", "a number of hours, days or weeks", "write it like 7d")]
+PrometheusUrl = Annotated[
+    Text,
+    matching(
+        r"https?://[A-Za-z0-9.-]+(:[0-9]{1,5})?(/[A-Za-z0-9._~/-]*)?",
+        "an address that is free of credentials",
+        "write it like http://prometheus.monitoring.svc:9090",
+    ),
+]
 
 
 class Sharing(Section):
@@ -71,6 +80,13 @@ class Taint(Section):
         return self
 
 
+class FairShare(Section):
+    window: Window = "7d"
+    """How far back use counts. Prometheus must keep its data that long."""
+    prometheus: PrometheusUrl | None = None
+    """Where KAI asks. Defaults to the Service `prometheus-operated` in `monitoring.namespace`, on port 9090."""
+
+
 class RootVolume(Section):
     type: Literal["sbs_5k", "sbs_15k"] = "sbs_5k"
     """Block storage class."""
@@ -105,6 +121,10 @@ class PoolSpec(Section):
     """Those that the nodes have of their own, as from a cloud. The pool's pods get the tolerations."""
     runtime_class: Host | None = None
     """The RuntimeClass for the pool's GPU pods, where NVIDIA's runtime is not the nodes' default."""
+    placement: Literal["binpack", "spread"] = "binpack"
+    """`binpack` fills one node or shared GPU before the next. `spread` picks the emptiest."""
+    fair_share: FairShare | None = None
+    """Who used much lately, borrows last. It needs `monitoring`. `{}` switches it on."""
     root_volume: RootVolume = Field(default_factory=RootVolume)
     """On Scaleway. Changing it replaces the pool."""
 

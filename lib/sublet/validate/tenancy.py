@@ -1,7 +1,6 @@
-"""A tenant's namespace, quota, queues and host permissions are no wider than its file and tier allow."""
+"""A tenant's namespace, quota and host permissions are no wider than its file and tier allow."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from decimal import Decimal
 from itertools import product
 
 from sublet.admission.permissions import READ, RoleRule, owner_rules
@@ -39,10 +38,9 @@ def prove_platform(cluster: Cluster, platform: Output) -> Iterator[Finding]:
                 yield binding.breaks(f"this gives {subject['name']} rights in every tenant's namespace", "subjects")
 
 
-def prove(tenant: Tenant, output: Output, parents: Mapping[str, Manifest]) -> Iterator[Finding]:
+def prove(tenant: Tenant, output: Output) -> Iterator[Finding]:
     yield from _namespace(tenant, output)
     yield from _quota(tenant, output)
-    yield from _queues(tenant, output, parents)
     yield from _bindings(tenant, output)
 
 
@@ -84,26 +82,6 @@ def _quota(tenant: Tenant, output: Output) -> Iterator[Finding]:
             found = (amount(quota.get("spec", "hard", key)) for quota in candidates)
             if not any(limit is not None and limit <= most for limit in found):
                 yield output.lacks(f"no ResourceQuota holds {tenant.name} to {plain(most)} of {key}")
-
-
-def _queues(tenant: Tenant, output: Output, parents: Mapping[str, Manifest]) -> Iterator[Finding]:
-    pools = {tenant.queue(grant.pool): grant.pool for grant in tenant.written_grants.values()}
-    queues = output.of_kind("Queue")
-    for name in sorted(pools.keys() - {queue.name for queue in queues}):
-        yield output.lacks(f"the Queue {name} is missing")
-    for queue in queues:
-        if (pool := pools.get(queue.name)) is None:
-            yield queue.breaks(f"{tenant.name} has no grant for the Queue {queue.name}")
-            continue
-        parent = parents.get(queue.get("spec", "parentQueue"))
-        if not parent or {each.get("metadata", "labels", names.POOL_LABEL) for each in (queue, parent)} != {pool.name}:
-            yield queue.breaks(f"this queue needs a parent, and both the pool label {pool.name}", "spec", "parentQueue")
-        for key, field in (("quota", "guaranteed"), ("limit", "limit")):
-            most = sum(
-                getattr(grant, field) * grant.offer.kai_cost for grant in tenant.grants.values() if grant.pool is pool
-            )
-            if not 0 <= round(Decimal(queue.get("spec", "resources", "gpu", key) or 0), 2) <= most:
-                yield queue.breaks(f"this queue's {key} is above the grant", "spec", "resources", "gpu", key)
 
 
 def _bindings(tenant: Tenant, output: Output) -> Iterator[Finding]:

@@ -7,6 +7,16 @@ spec:
   placementStrategy:
     gpu: binpack
     cpu: binpack
+  actions:
+    consolidation:
+      enabled: false
+  args:
+    allow-consolidating-reclaim: "false"
+    default-staleness-grace-period: "-1s"
+  plugins:
+    minruntime:
+      arguments:
+        reclaimResolveMethod: queue
 ---
 apiVersion: scheduling.run.ai/v2
 kind: Queue

@@ -7,6 +7,16 @@ spec:
   placementStrategy:
     gpu: binpack
     cpu: binpack
+  actions:
+    consolidation:
+      enabled: false
+  args:
+    allow-consolidating-reclaim: "false"
+    default-staleness-grace-period: "-1s"
+  plugins:
+    minruntime:
+      arguments:
+        reclaimResolveMethod: queue
 ---
 apiVersion: scheduling.run.ai/v2
 kind: Queue
@@ -51,10 +61,10 @@ spec:
       limit: 8
       overQuotaWeight: 1
     cpu:
-      quota: -1
+      quota: 24000
       limit: -1
       overQuotaWeight: 1
     memory:
-      quota: -1
+      quota: 154619
       limit: -1
       overQuotaWeight: 1

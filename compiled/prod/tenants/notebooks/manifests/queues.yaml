@@ -18,12 +18,12 @@ spec:
       limit: 4
       overQuotaWeight: 1
     cpu:
-      quota: -1
-      limit: -1
+      quota: 6000
+      limit: 8000
       overQuotaWeight: 1
     memory:
-      quota: -1
-      limit: -1
+      quota: 34360
+      limit: 34360
       overQuotaWeight: 1
 ---
 apiVersion: scheduling.run.ai/v2
@@ -46,10 +46,10 @@ spec:
       limit: 2
       overQuotaWeight: 1
     cpu:
-      quota: -1
-      limit: -1
+      quota: 0
+      limit: 8000
       overQuotaWeight: 1
     memory:
-      quota: -1
-      limit: -1
+      quota: 0
+      limit: 34360
       overQuotaWeight: 1

@@ -18,12 +18,12 @@ spec:
       limit: 3
       overQuotaWeight: 1
     cpu:
-      quota: -1
-      limit: -1
+      quota: 10285
+      limit: 20000
       overQuotaWeight: 1
     memory:
-      quota: -1
-      limit: -1
+      quota: 103080
+      limit: 103080
       overQuotaWeight: 1
 ---
 apiVersion: scheduling.run.ai/v2
@@ -46,10 +46,10 @@ spec:
       limit: 6
       overQuotaWeight: 1
     cpu:
-      quota: -1
-      limit: -1
+      quota: 16000
+      limit: 20000
       overQuotaWeight: 1
     memory:
-      quota: -1
-      limit: -1
+      quota: 103080
+      limit: 103080
       overQuotaWeight: 1

@@ -18,10 +18,10 @@ spec:
       limit: 4
       overQuotaWeight: 1
     cpu:
-      quota: -1
-      limit: -1
+      quota: 6856
+      limit: 8000
       overQuotaWeight: 1
     memory:
-      quota: -1
-      limit: -1
+      quota: 17180
+      limit: 17180
       overQuotaWeight: 1

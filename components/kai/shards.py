@@ -1,0 +1,56 @@
+"""A pool's own scheduler, and the settings without which it would break a guarantee."""
+
+from sublet.component import Cluster, Document, Pool, names, plain, resource
+
+
+def shard(cluster: Cluster, pool: Pool) -> Document:
+    spec: Document = {
+        "partitionLabelValue": pool.name,
+        "placementStrategy": {"gpu": pool.spec.placement, "cpu": pool.spec.placement},
+        # To move a pod is to delete it, and KAI would move any, whatever its guarantee or minimum runtime.
+        "actions": {"consolidation": {"enabled": False}},
+        "args": {
+            "allow-consolidating-reclaim": "false",
+            # KAI does not see a member that has succeeded, and would evict the rest of its gang after a minute.
+            "default-staleness-grace-period": "-1s",
+        },
+        # By default a tenant's minimum runtime holds only against its own department.
+        "plugins": {"minruntime": {"arguments": {"reclaimResolveMethod": "queue"}}},
+    }
+    fair_share = pool.spec.fair_share
+    if fair_share and cluster.monitoring:
+        operated = f"http://prometheus-operated.{cluster.monitoring.namespace}.svc:9090"
+        spec["usageDBConfig"] = {
+            "clientType": "prometheus",
+            "connectionString": fair_share.prometheus or operated,
+            "usageParams": {"windowType": "sliding", "windowSize": fair_share.window, "extraParams": _queries(pool)},
+        }
+    return resource("kai.scheduler/v1", "SchedulingShard", pool.name, spec=spec)
+
+
+def _queries(pool: Pool) -> dict[str, str]:
+    """KAI divides each queue's use by a capacity, which by default is the whole cluster's."""
+    root = names.root_queue(pool.name)
+    queues = f'{{queue_name=~"{root}([.].+)?"}}'
+
+    def held(gauge: str) -> str:
+        # A restarted exporter starts new series, and KAI would keep only one of a queue's.
+        return f"max by (queue_name) ({gauge}{queues})"
+
+    gpus = held("kai_queue_allocated_gpus")
+    if pool.mode == "mig":
+        # KAI's gauge leaves slices out. The monitoring component counts them for each tenant.
+        tenants = held("sublet:queue:allocated")
+        departments = (
+            f"sum by (department) ({tenants} * on (queue_name) group_left (department) sublet:queue:department)"
+        )
+        gpus = f'{tenants} or label_replace({departments}, "queue_name", "$1", "department", "(.+)")'
+    units = sum(offer.maximum * offer.kai_cost for offer in pool.offers.values())
+    return {
+        "gpuAllocationMetric": gpus,
+        "cpuAllocationMetric": held("kai_queue_allocated_cpu_cores"),
+        "memoryAllocationMetric": held("kai_queue_allocated_memory_bytes"),
+        "gpuCapacityMetric": f"vector({units})",
+        "cpuCapacityMetric": f"vector({plain(pool.node.cpu * pool.max_nodes)})",
+        "memoryCapacityMetric": f"vector({pool.node.memory * pool.max_nodes})",
+    }

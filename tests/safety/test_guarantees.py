@@ -1,0 +1,99 @@
+"""The settings of KAI that a guarantee rests on, and `validate`'s hold on them."""
+
+import shutil
+
+import pytest
+
+from sublet.model.release import merged
+from sublet.output.serialize import to_yaml
+from tests.support.repo import Repo, load_all
+
+GI = 2**30
+
+
+@pytest.fixture(scope="module")
+def repo(fresh):
+    thin = {"type": "L4-1-24G", "nodes": 1, "sharing": {"mode": "time-slicing", "replicas": 64}}
+    repo = fresh().set("platform", pools={"thin": thin, "sliced": {"placement": "spread"}})
+    repo.add("guest", "namespace", gpu={"whole": {"limit": 1}, "thin": {"guaranteed": 2}})
+    return repo.set("serving", quota={"cpu": "1500m", "memory": "1Gi"}).compiled()
+
+
+def resources(repo, target, queue):
+    return repo.one(target, "Queue", queue)["spec"]["resources"]
+
+
+def test_no_scheduler_evicts_work_that_is_within_its_guarantee(repo):
+    shards = [shard["spec"] for shard in repo.objects("platform", "SchedulingShard")]
+    assert len(shards) == 7
+    for shard in shards:
+        assert shard["actions"]["consolidation"]["enabled"] is False
+        assert shard["args"]["allow-consolidating-reclaim"] == "false"
+        assert shard["args"]["default-staleness-grace-period"].startswith("-")
+        assert shard["plugins"]["minruntime"]["arguments"]["reclaimResolveMethod"] == "queue"
+
+
+def test_a_queue_holds_what_runs_to_the_whole_quota_and_no_more(repo):
+    queue = resources(repo, "serving", "whole.serving")
+    assert queue["cpu"]["limit"] == 1500
+    assert GI <= queue["memory"]["limit"] * 10**6 < GI + 10**6
+
+
+@pytest.mark.parametrize(
+    ("target", "queue", "cores", "gibibytes"),
+    [
+        # A node of `whole` has two GPUs, 16 cores and 96Gi.
+        ("genomics", "whole.genomics", 16, 96),
+        ("platform", "whole.dept.science", 24, 144),
+        ("guest", "whole.guest", 0, 0),
+        ("guest", "thin.guest", 1, 2),
+        ("serving", "whole.serving", 1.5, 1),
+    ],
+)
+def test_cpu_and_memory_beyond_a_guarantees_part_of_the_nodes_are_borrowed(repo, target, queue, cores, gibibytes):
+    found = resources(repo, target, queue)
+    assert found["cpu"]["quota"] == cores * 1000
+    assert 0 <= found["memory"]["quota"] * 10**6 - gibibytes * GI < 10**6
+
+
+def test_nothing_is_borrowed_on_a_dedicated_pool_and_the_quota_still_holds(repo):
+    queue = resources(repo, "customer", "reserved.customer")
+    assert (queue["cpu"]["quota"], queue["memory"]["quota"]) == (-1, -1)
+    assert min(queue["cpu"]["limit"], queue["memory"]["limit"]) > 0
+
+
+def broken(repo, tmp_path, target, kind, spec):
+    """What `validate` says once `spec` is merged into the target's objects of this kind."""
+    copy = Repo(shutil.copytree(repo.root, tmp_path / "copy"), repo.cluster)
+    file = copy.output(target) / "manifests" / ("queues/whole.yaml" if target == "platform" else "queues.yaml")
+    objects = [merged(item, {"spec": spec}) if item["kind"] == kind else item for item in load_all(file.read_text())]
+    file.write_text("---\n".join(map(to_yaml, objects)))
+    (tmp_path / "no-schemas").mkdir()
+    findings = copy("validate", "--upstream", tmp_path / "no-schemas", "--format", "json").json["findings"]
+    return " ".join(finding["message"] for finding in findings if finding["code"] == "isolation-broken")
+
+
+@pytest.mark.parametrize(
+    ("spec", "words"),
+    [
+        ({"actions": {"consolidation": {"enabled": True}}}, "to tidy up"),
+        ({"args": {"allow-consolidating-reclaim": "true"}}, "to serve another tenant"),
+        ({"args": {"default-staleness-grace-period": "60s"}}, "a gang that is finishing"),
+        ({"plugins": {"minruntime": {"arguments": {"reclaimResolveMethod": "lca"}}}}, "minimum runtime"),
+        ({"plugins": {"proportion": {"enabled": False}}}, "without proportion"),
+        ({"actions": {"reclaim": {"enabled": False}}}, "without reclaim"),
+        ({"partitionLabelValue": "mig"}, "whole needs one SchedulingShard"),
+    ],
+)
+def test_validate_finds_a_weakened_shard(repo, tmp_path, spec, words):
+    assert words in broken(repo, tmp_path, "platform", "SchedulingShard", spec)
+
+
+@pytest.mark.parametrize(("resource", "limit"), [("cpu", -1), ("cpu", 1501), ("memory", -1), ("memory", 1075)])
+def test_validate_finds_a_queue_above_the_quota(repo, tmp_path, resource, limit):
+    spec = {"resources": {resource: {"limit": limit}}}
+    assert f"quota.{resource}" in broken(repo, tmp_path, "serving", "Queue", spec)
+
+
+def test_validate_passes_a_stricter_queue(repo, tmp_path):
+    assert broken(repo, tmp_path, "serving", "Queue", {"resources": {"cpu": {"limit": 1499}}}) == ""
