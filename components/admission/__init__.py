@@ -6,14 +6,14 @@ The rules read a tenant's grants from its Namespace, so they do not grow with th
 from sublet.component import KEEP, Cluster, Files, policies, resource
 
 from . import engines
-from .defaults import pod_defaults
+from .defaults import mutating_policies
 
-SERVES = ("cluster.policy_engine", "tier.images")
+SERVES = ("cluster.policy_engine", "tier.images", "tier.networks")
 
 
 def platform(cluster: Cluster) -> Files:
     engine = cluster.spec.policy_engine
-    files: Files = {"manifests/policies/pod-defaults.yaml": pod_defaults(cluster)}
+    files: Files = {"manifests/policies/pod-defaults.yaml": mutating_policies(cluster)}
     wrap = {"native": engines.native, "kyverno": engines.kyverno, "gatekeeper": engines.gatekeeper_template}[engine]
     files["manifests/policies/admission.yaml"] = [document for policy in policies(cluster) for document in wrap(policy)]
     if engine == "gatekeeper":

@@ -18,6 +18,7 @@ VALUES: dict[str, Document] = {
             }
         ],
         "disableMutation": True,
+        "enableDeleteOperations": True,
     },
 }
 
@@ -34,13 +35,14 @@ def _spec(policy: Policy) -> Document:
         {
             "apiGroups": [group],
             "apiVersions": ["*"],
-            "operations": ["CREATE", "UPDATE"],
+            "operations": list(policy.operations),
             "resources": [judged.resource for judged in kinds],
         }
         for group, kinds in _by_group(policy).items()
     ]
     match = {"namespaceSelector": TENANT_NAMESPACES, "resourceRules": rules}
-    return {"failurePolicy": "Fail", "matchConstraints": match, **policy.cel}
+    conditions = {"matchConditions": [{"name": "matters", "expression": policy.only_if}]} if policy.only_if else {}
+    return {"failurePolicy": "Fail", "matchConstraints": match, **conditions, **policy.cel}
 
 
 def native(policy: Policy) -> list[Document]:
@@ -74,7 +76,13 @@ def _kind(policy: Policy) -> str:
 
 
 def gatekeeper_template(policy: Policy) -> list[Document]:
-    code = {"engine": "K8sNativeValidation", "source": {"failurePolicy": "Fail", **policy.cel}}
+    # A constraint matches kinds, whatever is done to them.
+    comparison = "==" if "DELETE" in policy.operations else "!="
+    conditions = [{"name": "operation", "expression": f"dyn(request).?operation.orValue('') {comparison} 'DELETE'"}]
+    if policy.only_if:
+        conditions.append({"name": "matters", "expression": policy.only_if})
+    source = {"failurePolicy": "Fail", "matchConditions": conditions, **policy.cel}
+    code = {"engine": "K8sNativeValidation", "source": source}
     spec = {
         "crd": {"spec": {"names": {"kind": _kind(policy)}}},
         "targets": [{"target": "admission.k8s.gatekeeper.sh", "code": [code]}],

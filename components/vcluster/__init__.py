@@ -41,11 +41,13 @@ def values(tenant: Tenant) -> Document:
                 "proxyKubelets": {"byHostname": False, "byIP": False},
             }
         },
-        # The syncer waits for ever at start-up unless it can watch these, even when it syncs none.
-        "rbac": {"role": {"extraRules": [_READ_ENDPOINT_SLICES]}},
+        "rbac": {"role": {"extraRules": [_READ_ENDPOINT_SLICES, _RESIZE_PODS]}},
     }
 
 
+# From 1.35 the syncer needs this before it copies any status, and the chart leaves it out on a host that reports `35+`.
+_RESIZE_PODS = {"apiGroups": [""], "resources": ["pods/resize"], "verbs": ["patch"]}
+# The syncer waits for ever at start-up unless it can watch these, even when it syncs none.
 _READ_ENDPOINT_SLICES = {
     "apiGroups": ["discovery.k8s.io"],
     "resources": ["endpointslices"],
@@ -57,6 +59,7 @@ def sync(tenant: Tenant) -> Document:
     pods: Document = {"useSecretsForSATokens": True}
     if tenant.tier.isolation == "vnode":
         pods["runtimeClassName"] = "vnode"
+    names_a_runtime = tenant.tier.isolation == "vnode" or any(pool.spec.runtime_class for pool in tenant.pools)
     # Without `all`, a vCluster shows only the nodes that run its pods.
     selector = {"all": tenant.tier.trust == "trusted"}
     return {
@@ -69,6 +72,6 @@ def sync(tenant: Tenant) -> Document:
         "fromHost": {
             "nodes": {"enabled": True, "clearImageStatus": True, "selector": selector},
             "storageClasses": {"enabled": True},
-            "runtimeClasses": {"enabled": tenant.tier.isolation == "vnode"},
+            "runtimeClasses": {"enabled": names_a_runtime},
         },
     }

@@ -1,22 +1,47 @@
 """Objects that a vCluster creates in itself. They assist; its admins can delete them, so they enforce nothing."""
 
-from sublet.component import ADMISSION, Document, Tenant, defaults_inside, resource
+from sublet.component import ADMISSION, Document, Tenant, debugging_inside, mutations_inside, resource
 
 from .access import OIDC_PREFIX
 
 _RBAC = "rbac.authorization.k8s.io"
+# As KAI's chart has them on the host. Nothing schedules inside, so any other class needs only its name.
+_PRIORITIES = {"train": 50, "build-preemptible": 75, "build": 100, "inference": 125}
 
 
 def manifests(tenant: Tenant) -> list[Document]:
     objects = [_owners(tenant)] if tenant.host else []
     if tenant.private_nodes:
         return objects
-    name, spec = "sublet-pod-defaults", defaults_inside(tenant)
-    api = f"{ADMISSION}/{'v1' if tenant.virtual_minor >= 36 else 'v1beta1'}"
+    return [*objects, *_priority_classes(tenant), *_mutations(tenant), *_debugging(tenant)]
+
+
+def _priority_classes(tenant: Tenant) -> list[Document]:
     return [
-        *objects,
-        resource(api, "MutatingAdmissionPolicy", name, spec=spec),
-        resource(api, "MutatingAdmissionPolicyBinding", name, spec={"policyName": name}),
+        resource("scheduling.k8s.io/v1", "PriorityClass", name, value=_PRIORITIES.get(name, 0))
+        for name in tenant.tier.usable_classes
+        if not name.startswith("system-")
+    ]
+
+
+def _mutations(tenant: Tenant) -> list[Document]:
+    api = f"{ADMISSION}/{'v1' if tenant.virtual_minor >= 36 else 'v1beta1'}"
+    documents = []
+    for name, spec in mutations_inside(tenant).items():
+        documents.append(resource(api, "MutatingAdmissionPolicy", name, spec=spec))
+        documents.append(resource(api, "MutatingAdmissionPolicyBinding", name, spec={"policyName": name}))
+    return documents
+
+
+def _debugging(tenant: Tenant) -> list[Document]:
+    policy, api = debugging_inside(tenant), f"{ADMISSION}/v1"
+    name, resources = f"sublet-{policy.name}", [judged.resource for judged in policy.judged]
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": policy.operations, "resources": resources}
+    spec = {"failurePolicy": "Fail", "matchConstraints": {"resourceRules": [rule]}, **policy.cel}
+    binding = {"policyName": name, "validationActions": ["Deny"]}
+    return [
+        resource(api, "ValidatingAdmissionPolicy", name, spec=spec),
+        resource(api, "ValidatingAdmissionPolicyBinding", name, spec=binding),
     ]
 
 

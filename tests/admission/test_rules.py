@@ -8,6 +8,7 @@ from sublet.admission import runtime
 from sublet.admission.cel import literal
 from sublet.admission.library import Rule, rules
 from tests.support import escapes
+from tests.support.offline import inside
 from tests.support.repo import Repo
 from tests.support.rule_cases import REQUESTS
 
@@ -22,12 +23,19 @@ def policies(repo):
     return [policy["spec"] for policy in repo.objects("platform", "ValidatingAdmissionPolicy")]
 
 
+def operation(case):
+    return {"create": "CREATE", "delete": "DELETE"}.get(case.via, "UPDATE")
+
+
+def subresource(case):
+    return "" if case.via in ("create", "update", "delete") else case.via
+
+
 def judges(policy, case):
-    group, kind = case.new["apiVersion"].rpartition("/")[0], case.new["kind"]
-    resource = kind.lower() + "s" + ("" if case.via in ("create", "update", "delete") else f"/{case.via}")
-    operation = {"create": "CREATE", "delete": "DELETE"}.get(case.via, "UPDATE")
+    group = case.new["apiVersion"].rpartition("/")[0]
+    resource = f"{case.new['kind'].lower()}s/{subresource(case)}".rstrip("/")
     return any(
-        group in rule["apiGroups"] and resource in rule["resources"] and operation in rule["operations"]
+        group in rule["apiGroups"] and resource in rule["resources"] and operation(case) in rule["operations"]
         for rule in policy["matchConstraints"]["resourceRules"]
     )
 
@@ -40,13 +48,21 @@ def test_a_rule_denies_its_case_first_and_admits_the_neighbour(repo, policies, c
         "object": None if case.via == "delete" else case.new,
         "oldObject": case.old,
         "namespaceObject": namespace,
-        "request": {"userInfo": {"username": user}, "options": case.options or {}},
+        "request": {
+            "userInfo": {"username": user},
+            "options": case.options or {},
+            "operation": operation(case),
+            "subResource": subresource(case),
+        },
     }
+    if case.inside:
+        policies = inside(repo, case.tenant, "ValidatingAdmissionPolicy")
     denials = [message for policy in policies if judges(policy, case) for message in runtime.denials(policy, inputs)]
     assert [message.partition(":")[0] for message in denials[:1]] == ([f"sublet/{case.rule}"] if case.rule else [])
 
 
-def test_every_compiled_validation_has_a_name_and_a_case_of_its_own(policies):
+def test_every_compiled_validation_has_a_name_and_a_case_of_its_own(repo, policies):
+    policies = policies + inside(repo, "genomics", "ValidatingAdmissionPolicy")
     assert max(Counter(rule.name for rule in rules()).values()) == 1
     compiled = {each["message"].partition(":")[0] for policy in policies for each in policy["validations"]}
     assert compiled == {f"sublet/{case.rule}" for case in REQUESTS if case.rule}

@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import dataclass
 
 import pytest
@@ -5,11 +6,21 @@ import pytest
 from sublet.model.release import merged
 from tests.support import escapes, host
 from tests.support.controlplane import Api, control_plane
+from tests.support.objects import SAMPLES
 from tests.support.programs import eventually
 from tests.support.repo import Repo
 from tests.support.rule_cases import USERS
 
-_PATHS = {"Job": "/apis/batch/v1", "NetworkPolicy": "/apis/networking.k8s.io/v1"}
+_PATHS = {
+    "Job": "/apis/batch/v1",
+    "NetworkPolicy": "/apis/networking.k8s.io/v1",
+    "PodGroup": "/apis/scheduling.run.ai/v2alpha2",
+    "RayCluster": "/apis/ray.io/v1",
+}
+_UNTYPED = [
+    ("scheduling.run.ai", "v2alpha2", "PodGroup", "podgroups", "Namespaced"),
+    ("ray.io", "v1", "RayCluster", "rayclusters", "Namespaced"),
+]
 _PLURALS = {"NetworkPolicy": "networkpolicies"}
 
 
@@ -38,17 +49,30 @@ class Platform:
         if case.via == "create":
             return self.api.call("POST", f"{collection}?dryRun=All", case.new, user)
         path = f"{collection}/{case.old['metadata']['name']}"
-        created = self.api.call("POST", collection, case.old)
-        assert created.ok, created.message
+        created = self.bring_about(collection, case.old)
         try:
+            if case.via == "delete":
+                return self.api.call("DELETE", path, {"dryRun": ["All"], **(case.options or {})}, user)
             subresource = "" if case.via == "update" else f"/{case.via}"
             patch = _difference(case.old, case.new) or {"metadata": {}}
             if containers := patch.get("spec", {}).get("containers"):
-                patch["spec"]["containers"] = [merged(created.body["spec"]["containers"][0], containers[0])]
+                patch["spec"]["containers"] = [merged(created["spec"]["containers"][0], containers[0])]
             return self.api.call("PATCH", f"{path}{subresource}?dryRun=All", patch, user)
         finally:
             self.api.call("DELETE", f"{path}?gracePeriodSeconds=0")
             eventually(lambda: not self.api.get(path))
+
+    def bring_about(self, collection, document):
+        """Also with what only KAI and a scheduler may give a pod."""
+        wanted = deepcopy(document)
+        node = wanted.get("spec", {}).pop("nodeName", None)
+        by_kai = "pod-group-name" in wanted["metadata"].get("annotations", {})
+        created = self.api.call("POST", collection, wanted, USERS["pod-grouper"] if by_kai else None)
+        assert created.ok, created.message
+        if node:
+            binding = {"metadata": wanted["metadata"], "target": {"name": node}}
+            assert self.api.call("POST", f"{collection}/{wanted['metadata']['name']}/binding", binding).ok
+        return created.body
 
 
 def _difference(old, new):
@@ -62,7 +86,7 @@ def _difference(old, new):
 def platform(real_programs, tmp_path_factory):
     repo = escapes.with_every_tier(Repo.create(tmp_path_factory.mktemp("platform"), "mixed")).compiled()
     with control_plane(tmp_path_factory.mktemp("control-plane")) as api:
-        host.prepare(api, host.definitions())
+        host.prepare(api, [*host.definitions(), *(host.untyped_definition(*kind) for kind in _UNTYPED)])
         host.apply_platform(api, repo)
         host.apply_tenants(api, repo)
         everything = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "cluster-admin"}
@@ -80,6 +104,7 @@ def platform(real_programs, tmp_path_factory):
         rbac = "rbac.authorization.k8s.io/v1"
         api.apply([host.named(rbac, "ClusterRoleBinding", "others", roleRef=everything, subjects=others)])
         result = Platform(api, repo)
+        eventually(lambda: result.create("serving", SAMPLES["ray-cluster"][1]("serving")).ok)
         eventually(lambda: "sublet/" in result.create("genomics", escapes.pod(nodeName="any")).message)
         eventually(
             lambda: result.create("serving", escapes.pod(escapes.asks("nvidia.com/gpu"), {escapes.POOL: "whole"})).ok

@@ -29,7 +29,7 @@ def test_ordinary_work_is_admitted(platform, name):
     assert reply.ok, reply.message
 
 
-@pytest.mark.parametrize("case", REQUESTS, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", [case for case in REQUESTS if not case.inside], ids=lambda case: case.name)
 def test_a_rule_denies_its_case_first_and_admits_the_neighbour(platform, case):
     reply = platform.send(case)
     assert f"sublet/{case.rule}:" in reply.message if case.rule else reply.ok, reply.message
@@ -98,8 +98,6 @@ def test_a_toleration_cannot_be_added_later(platform, running_fraction):
 @pytest.mark.parametrize(
     ("document", "key"),
     [
-        (gpu_pod(container=asks(count=7)), "requests.nvidia.com/gpu"),
-        (gpu_pod(pool="mig", container=asks("nvidia.com/mig-3g.40gb", 3)), "requests.nvidia.com/mig-3g.40gb"),
         (pod(asks("cpu", 25)), "requests.cpu"),
         (escapes.claim(resources={"requests": {"storage": "1Ti"}}), "requests.storage"),
         (escapes.service(type="NodePort"), "services.nodeports"),

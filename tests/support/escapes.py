@@ -36,6 +36,7 @@ def with_every_tier(repo):
     """Adds to the `mixed` example a tenant for each tier setting and state that admission reads."""
     images = {"registries": ["registry.example.com/ml"], "require_digest": True}
     repo.add_tier("locked", images=images, priority_classes=["train"], pod_security="restricted", internet=False)
+    repo.set("tier.locked", networks=["roce"]).set("platform", pools={"sliced": {"runtime_class": "nvidia"}})
     repo.add_tier("sandboxed", isolation="vnode").add_tier("private", isolation="private-nodes")
     repo.set("platform", pools={"own-cpu": {"type": "PRO2-S", "nodes": 1, "dedicated_to": "apart"}})
     borrow = {"whole": {"limit": 1}}

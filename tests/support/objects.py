@@ -111,6 +111,21 @@ def webhook_fraction_pod(tenant):
     return fraction_pod(tenant, annotations=marks, runtimeClassName="nvidia")
 
 
+def gang_pod(tenant):
+    """As a vCluster marks the member of a gang."""
+    labels = {"spark-app-name": "gang", "spark-app-selector": f"g.{tenant}.run"}
+    return gpu_pod(tenant, labels=labels, annotations={"sublet/gang-size": "2"})
+
+
+def pod_group(tenant):
+    spec = {"queue": f"whole.{tenant}", "priorityClassName": "train", "minMember": 1}
+    return other("PodGroup", "scheduling.run.ai/v2alpha2", "pg-probe", {POOL: "whole"}, spec=spec)
+
+
+def ray_cluster(tenant):
+    return other("RayCluster", "ray.io/v1", spec={"headGroupSpec": {"template": {"spec": pod()["spec"]}}})
+
+
 def fit_for(tenant, sample):
     """`audited` runs only pinned images from its own registry."""
     if tenant == "audited" and sample["kind"] == "Pod" and "k8s-app" not in sample["metadata"]["labels"]:
@@ -125,6 +140,13 @@ SAMPLES = {
     "mig-pod": ("genomics", lambda tenant: gpu_pod(tenant, "mig", asks("nvidia.com/mig-3g.40gb"))),
     "share-pod": ("playground", lambda tenant: gpu_pod(tenant, "sliced")),
     "fraction-pod": ("playground", webhook_fraction_pod),
+    "mps-pod": ("serving", lambda tenant: gpu_pod(tenant, "mps")),
+    "head-pod": ("genomics", lambda tenant: gpu_pod(tenant, container={})),
+    "gang-pod": ("genomics", gang_pod),
+    "pod-group": ("genomics", pod_group),
+    "ray-cluster": ("genomics", ray_cluster),
+    "large-config-map": ("genomics", lambda tenant: other("ConfigMap", data={"weights": "x" * 1_000_000})),
+    "large-secret": ("genomics", lambda tenant: other("Secret", data={"weights": "eHh4" * 300_000})),
     "core-dns": ("customer", core_dns),
     "job": ("genomics", lambda tenant: job({})),
     "claim": ("genomics", lambda tenant: claim()),

@@ -8,6 +8,7 @@ from tests.support.objects import SAMPLES
 
 USERS = {
     "pod-grouper": "system:serviceaccount:kai-scheduler:pod-grouper",
+    "engine": "system:serviceaccount:flux-system:kustomize-controller",
     "kubernetes": "system:serviceaccount:kube-system:generic-garbage-collector",
 }
 
@@ -24,6 +25,8 @@ class Request:
     user: str | None = None
     """By default, an account of the tenant's own."""
     options: dict | None = None
+    inside: bool = False
+    """It goes to the tenant's vCluster, not to the host."""
 
 
 def _patched(base, patch):
@@ -48,6 +51,18 @@ def _edited(sample, edit):
     return result
 
 
+def _with_default_requests(document):
+    """As the API server has it, a limit without a request is also the request."""
+    for field in ("containers", "initContainers"):
+        for container in document.get("spec", {}).get(field, ()):
+            if limits := container.get("resources", {}).get("limits"):
+                container["resources"] = {
+                    "limits": limits,
+                    "requests": limits | container["resources"].get("requests", {}),
+                }
+    return document
+
+
 def _request(rule, case, side):
     edit = case.get(side, {})
     usual_tenant, build = SAMPLES[edit.get("like", case.get("like", "cpu-pod"))]
@@ -58,12 +73,13 @@ def _request(rule, case, side):
     return Request(
         f"{rule.name}: {case['about']}" + ("" if side == "denied" else ", its neighbour"),
         tenant,
-        _edited(before, edit),
+        _with_default_requests(_edited(before, edit)),
         rule.name if side == "denied" else None,
         None if via == "create" else before,
         via,
         USERS.get(edit.get("by", case.get("by"))),
         edit.get("options"),
+        rule.judges == ["debugging"],
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 _REFERENCE = re.compile(r"\bvariables\.(\w+)")
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"})
@@ -22,17 +23,22 @@ def literal(value: object) -> str:
     raise TypeError(f"a {type(value).__name__} has no form in CEL")
 
 
+@lru_cache(maxsize=1024)
 def references(expression: str) -> list[str]:
     return _REFERENCE.findall(expression)
 
 
 def needed(variables: Mapping[str, str], expressions: Iterable[str]) -> list[dict[str, str]]:
-    """Those that the expressions use, directly or not, in the form and order that a policy declares them."""
-    used: set[str] = set()
-    waiting = [name for expression in expressions for name in references(expression)]
-    while waiting:
-        name = waiting.pop()
-        if name not in used:
-            used.add(name)
-            waiting += references(variables[name])
-    return [{"name": name, "expression": cel.strip()} for name, cel in variables.items() if name in used]
+    """Those that the expressions use, directly or not. Each comes after those that it uses itself."""
+    ordered: dict[str, str] = {}
+
+    for expression in expressions:
+        _add(ordered, variables, expression)
+    return [{"name": name, "expression": cel} for name, cel in ordered.items()]
+
+
+def _add(ordered: dict[str, str], variables: Mapping[str, str], expression: str) -> None:
+    for name in references(expression):
+        if name not in ordered:
+            _add(ordered, variables, variables[name])
+            ordered[name] = variables[name].strip()

@@ -11,7 +11,7 @@ import yaml
 from sublet.admission.cel import literal
 
 _FOLDER = Path(__file__).parent
-_UNLESS = {"create": "!variables.created", "update": "variables.created"}
+_UNLESS = {"create": "!variables.created", "update": "variables.created", "delete": "!variables.deleted"}
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Rule:
     """The cause, then the remedy."""
     cases: Sequence[Mapping[str, Any]]
     """Each is something that it denies, and a neighbour that is admitted. The tests run them."""
-    when: Literal["create", "update"] | None = None
+    when: Literal["create", "update", "delete"] | None = None
     detail: str = ""
     """CEL for text that follows the message, such as the tenant's own choices."""
 

@@ -1,6 +1,7 @@
 """Compiles and runs admission CEL with no cluster, in an environment like the API server's."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,10 @@ from cel_expr_python.ext import ext_lists, ext_optional, ext_strings
 _INPUTS = ("object", "oldObject", "request", "namespaceObject", "params", "variables")
 # Without its type's name, `JSONPatch{op: 'add'}` is a map whose keys are these variables.
 _PATCH_FIELDS = {name: name for name in ("op", "path", "value", "from")}
+_SCALES = {
+    **{unit: 1000.0**power for power, unit in enumerate(("n", "u", "m", "", *"kMGTPE"), start=-3)},
+    **{f"{unit}i": 1024.0**power for power, unit in enumerate("KMGTPE", start=1)},
+}
 
 
 class Invalid(Exception):
@@ -24,9 +29,29 @@ class Failed(Exception):
     """Evaluation ended in an error, which a policy that fails closed takes for a denial."""
 
 
+def _quantity(text: str) -> float:
+    number, unit = re.fullmatch(r"([-+0-9.]+(?:[eE][-+]?[0-9]+)?)(\D*)", text).groups()  # type: ignore[union-attr]
+    return float(number) * _SCALES[unit]
+
+
+def _kubernetes_library() -> Any:
+    """As much of it as Sublet's own CEL calls. A quantity is just its number here."""
+
+    def method(name: str, receiver: Any, result: Any, implementation: Callable[..., Any]) -> Any:
+        return cel.FunctionDecl(name, [cel.Overload(name, result, [receiver], is_member=True, impl=implementation)])
+
+    number, numbers = cel.Type.DOUBLE, cel.Type.List(cel.Type.DYN)
+    functions = [
+        cel.FunctionDecl("quantity", [cel.Overload("quantity", number, [cel.Type.STRING], impl=_quantity)]),
+        method("asApproximateFloat", number, number, float),
+        *(method(fold.__name__, numbers, cel.Type.DYN, fold) for fold in (sum, min, max)),
+    ]
+    return cel.CelExtension("kubernetes", functions)
+
+
 @cache
 def _environment() -> Any:
-    extensions = [ext_optional.ExtOptional(), ext_strings.ExtStrings(), ext_lists.ExtLists()]
+    extensions = [ext_optional.ExtOptional(), ext_strings.ExtStrings(), ext_lists.ExtLists(), _kubernetes_library()]
     return cel.NewEnv(variables=dict.fromkeys((*_INPUTS, *_PATCH_FIELDS), cel.Type.DYN), extensions=extensions)
 
 
@@ -46,8 +71,7 @@ def _evaluate(expression: str, inputs: Mapping[str, Any]) -> Any:
     return result.plain_value()
 
 
-def denials(policy: Mapping[str, Any], request: Mapping[str, Any]) -> Iterator[str]:
-    """The message of each validation that fails. `request` has `object`, `oldObject` and the other inputs."""
+def _inputs(policy: Mapping[str, Any], request: Mapping[str, Any]) -> dict[str, Any]:
     variables: dict[str, Any] = {}
     inputs = {**request, "variables": variables}
     for variable in policy["variables"]:
@@ -55,6 +79,26 @@ def denials(policy: Mapping[str, Any], request: Mapping[str, Any]) -> Iterator[s
             variables[variable["name"]] = _evaluate(variable["expression"], inputs)
         except Failed:
             continue  # engines evaluate a variable only when it is used, and then it is missing here
+    return inputs
+
+
+def _is_skipped(policy: Mapping[str, Any], request: Mapping[str, Any]) -> bool:
+    return not all(_evaluate(condition["expression"], request) for condition in policy.get("matchConditions", ()))
+
+
+def patches(policy: Mapping[str, Any], request: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The JSON patches of a mutating policy."""
+    if _is_skipped(policy, request):
+        return []
+    inputs = _inputs(policy, request)
+    return [patch for each in policy["mutations"] for patch in _evaluate(each["jsonPatch"]["expression"], inputs)]
+
+
+def denials(policy: Mapping[str, Any], request: Mapping[str, Any]) -> Iterator[str]:
+    """The message of each validation that fails. `request` has `object`, `oldObject` and the other inputs."""
+    if _is_skipped(policy, request):
+        return
+    inputs = _inputs(policy, request)
     for validation in policy["validations"]:
         try:
             if _evaluate(validation["expression"], inputs) is not True:

@@ -1,4 +1,5 @@
-# What the rules may refer to. A policy gets only the variables that its rules need, in this order.
+# What the rules may refer to. A policy gets only the variables that its rules need.
+# `constants.py` adds those that describe the cluster.
 
 # The request
 new: dyn(object)
@@ -6,9 +7,11 @@ new: dyn(object)
 created: oldObject == null || !has(dyn(oldObject).metadata)
 # On creation the object stands in for its own past, so that "unchanged" needs no special case.
 old: "variables.created ? dyn(object) : dyn(oldObject)"
+deleted: dyn(request).?operation.orValue('') == 'DELETE'
 user: string(dyn(request).?userInfo.?username.orValue(''))
+byAdmin: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
 byPlatform: |
-  'system:masters' in dyn(request).?userInfo.?groups.orValue([])
+  variables.byAdmin
   || (variables.user.startsWith('system:')
     && !variables.user.startsWith('system:serviceaccount:' + dyn(namespaceObject).metadata.name + ':'))
 byKai: variables.user.startsWith('system:serviceaccount:kai-scheduler:')
@@ -23,6 +26,10 @@ sharePools: string(variables.facts[?'sublet/share-pools'].orValue('')).split(','
 classes: string(variables.facts[?'sublet/priority-classes'].orValue('')).split(',').filter(item, item != '')
 registries: string(variables.facts[?'sublet/registries'].orValue('')).split(',').filter(item, item != '')
 flags: string(variables.facts[?'sublet/flags'].orValue('')).split(',')
+networks: string(variables.facts[?'sublet/networks'].orValue('')).split(',').filter(item, item != '')
+gpuBounds: string(variables.facts[?'sublet/limits'].orValue('')).split(',').filter(item, item != '')
+graceSeconds: int(variables.facts[?'sublet/grace-seconds'].orValue('600'))
+objectKib: int(variables.facts[?'sublet/object-kib'].orValue('1024'))
 pools: variables.grants.map(grant, grant.split('=')[0])
 granted: "'Granted: ' + (size(variables.grants) == 0 ? 'no GPUs' : variables.grants.join(', '))"
 
@@ -51,15 +58,46 @@ containers: |
 oldContainers: |
   variables.old.spec.containers + variables.old.spec.?initContainers.orValue([])
   + variables.old.spec.?ephemeralContainers.orValue([])
-gpuLimits: |
-  variables.containers.map(c, c.?resources.?limits.orValue({}))
-    .filter(limits, limits.exists(name, name.startsWith('nvidia.com/') && string(limits[name]) != '0'))
-fraction: variables.annotations.exists(key, key.startsWith('gpu-fraction') || key == 'gpu-memory')
-gpu: variables.fraction || size(variables.gpuLimits) > 0
+gpuResources: |
+  variables.containers.map(c, c.?resources.?limits.orValue({})).map(limits,
+    limits.filter(name, name.startsWith('nvidia.com/') && !(name in variables.devices) && string(limits[name]) != '0'))
+asked: variables.grants.filter(grant, variables.gpuResources.exists(names, grant.split('=')[1] in names))
+fraction: variables.annotations.exists(key, key in ['gpu-fraction', 'gpu-memory'])
+gpu: variables.fraction || variables.gpuResources.exists(names, size(names) > 0)
 kai: variables.spec.?schedulerName.orValue('') == 'kai-scheduler'
 pool: string(variables.labels[?'kai.scheduler/node-pool'].orValue(''))
 selector: variables.spec.?nodeSelector.orValue({})
 runtime: string(variables.spec.?runtimeClassName.orValue(''))
+className: string(variables.spec.?priorityClassName.orValue(''))
+# The API server records which fields its client sent, and only then fills in the cluster's default class.
+classIsTheDefault: |
+  dyn(object).metadata.?managedFields.orValue([]).exists(entry, entry.?fieldsV1[?'f:spec'].hasValue())
+  && !dyn(object).metadata.managedFields.exists(entry, entry.?fieldsV1[?'f:spec'][?'f:priorityClassName'].hasValue())
+newTolerations: |
+  variables.spec.?tolerations.orValue([]).filter(t, variables.created || !(t in variables.old.spec.?tolerations.orValue([])))
+newDebuggers: |
+  variables.spec.?ephemeralContainers.orValue([])
+    .filter(c, !variables.old.spec.?ephemeralContainers.orValue([]).exists(o, o.name == c.name))
+# Cores and bytes, at the most that the pod requests at any time.
+sidecars: variables.spec.?initContainers.orValue([]).filter(c, c.?restartPolicy.orValue('') == 'Always')
+phases: |
+  [dyn([variables.spec]), dyn(variables.spec.containers + variables.sidecars)]
+  + variables.spec.?initContainers.orValue([]).filter(c, !(c in variables.sidecars)).map(c, dyn([c] + variables.sidecars))
+requested: |
+  ['cpu', 'memory'].map(name, variables.phases.map(phase,
+    phase.map(c, quantity(string(c.?resources.?requests[?name].orValue('0'))).asApproximateFloat()).sum()).max())
+# Cores and bytes that come with its GPUs; for a pod without any, with one unit. Never too little to start.
+fractionSize: |
+  !variables.fraction ? 1.0 : double(variables.annotations[?'gpu-fraction'].orValue('1'))
+    * double(variables.annotations[?'gpu-fraction-num-devices'].orValue('1'))
+share: |
+  [0, 1].map(index, [
+    [0.5, 1073741824.0][index],
+    double(variables.shares[variables.pool][index]) * variables.fractionSize,
+    ([0.0] + variables.spec.containers.map(c, c.?resources.?limits.orValue({})).map(limits,
+      ([0.0] + limits.filter(name, (variables.pool + '=' + name) in variables.shares).map(name,
+        quantity(string(limits[name])).asApproximateFloat() * double(variables.shares[variables.pool + '=' + name][index])))
+      .sum())).sum()].max())
 # The syncer gives every pod of the tenant's another service account and its own label.
 controlPlane: |
   variables.isolation != 'namespace' && !('vcluster.loft.sh/managed-by' in variables.labels)
@@ -75,3 +113,11 @@ tenantImages: |
     .filter(c, variables.isolation == 'namespace' || c.name != 'vcluster-rewrite-hosts'
       || !c.image.startsWith('mirror.gcr.io/library/alpine:'))
     .map(c, string(c.image))
+
+# A PodGroup
+groupPool: string(variables.labels[?'kai.scheduler/node-pool'].orValue(''))
+groupClass: string(variables.new.spec.?priorityClassName.orValue(''))
+preemptibility: string(variables.new.spec.?preemptibility.orValue(''))
+standingChanges: |
+  variables.groupClass != variables.old.spec.?priorityClassName.orValue('')
+  || variables.preemptibility != variables.old.spec.?preemptibility.orValue('')

@@ -10,14 +10,16 @@ Both are pure. Paths are relative to the target's folder under `compiled/`.
 
 from sublet.accounts.cost import reserved_nodes
 from sublet.admission.cel import literal as cel_literal
+from sublet.admission.mutating import inside as mutations_inside
+from sublet.admission.mutating import on_host as mutations_on_host
 from sublet.admission.permissions import owner_rules
-from sublet.admission.pod_defaults import ADMISSION, defaults_inside, defaults_on_host
-from sublet.admission.policy import Judged, Policy, policies
+from sublet.admission.policy import Judged, Policy, debugging_inside, policies
 from sublet.component.objects import KEEP, REPLACE, Document, Embedded, Files, Inline, markdown, owned, resource
 from sublet.component.terraform import backend
 from sublet.describe.tenant import in_force, own_settings, tier_settings
 from sublet.model import allowance, footprint, names
 from sublet.model.cluster import Cluster
+from sublet.model.names import ADMISSION
 from sublet.model.network import METADATA, Network
 from sublet.model.pool import Grant, Offer, Pool
 from sublet.model.release import Release
@@ -54,11 +56,12 @@ __all__ = [
     "cel_literal",
     "count_or_bytes_text",
     "cpu_text",
-    "defaults_inside",
-    "defaults_on_host",
+    "debugging_inside",
     "footprint",
     "in_force",
     "markdown",
+    "mutations_inside",
+    "mutations_on_host",
     "names",
     "own_settings",
     "owned",

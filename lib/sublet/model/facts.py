@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from sublet.model import names
+from sublet.spec.fields import seconds
 
 if TYPE_CHECKING:
     from sublet.model.tenant import Tenant
@@ -18,6 +19,10 @@ def _grants(tenant: Tenant) -> list[str]:
     return sorted(whole + fractions)
 
 
+def _limits(tenant: Tenant) -> list[str]:
+    return [f"{grant.pool.name}={grant.offer.resource}={int(grant.limit)}" for grant in tenant.grants.values()]
+
+
 def _flags(tenant: Tenant) -> list[str]:
     flags = {"dedicated-cpu": bool(tenant.own_cpu_pools), "require-digest": tenant.tier.images.require_digest}
     return [flag for flag, is_set in flags.items() if is_set]
@@ -26,9 +31,13 @@ def _flags(tenant: Tenant) -> list[str]:
 FACTS: dict[str, Callable[[Tenant], Iterable[str]]] = {
     names.GRANTS: _grants,
     names.SHARE_POOLS: lambda tenant: [pool.name for pool in tenant.pools if pool.spec.sharing.replicas],
-    names.PRIORITY_CLASSES: lambda tenant: tenant.tier.priority_classes,
+    names.PRIORITY_CLASSES: lambda tenant: tenant.tier.usable_classes,
     names.REGISTRIES: lambda tenant: [registry.rstrip("/") + "/" for registry in tenant.tier.images.registries],
     names.FLAGS: _flags,
+    names.LIMITS: _limits,
+    names.NETWORKS: lambda tenant: tenant.tier.networks,
+    names.GRACE_SECONDS: lambda tenant: [str(seconds(tenant.tier.queue.max_grace_period))],
+    names.OBJECT_KIB: lambda tenant: [str(tenant.tier.object_size_kib)],
 }
 
 

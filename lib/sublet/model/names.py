@@ -15,9 +15,14 @@ SHARE_POOLS = "sublet/share-pools"
 PRIORITY_CLASSES = "sublet/priority-classes"
 REGISTRIES = "sublet/registries"
 FLAGS = "sublet/flags"
+LIMITS = "sublet/limits"  # <pool>=<resource>=<limit>
+NETWORKS = "sublet/networks"
+GRACE_SECONDS = "sublet/grace-seconds"
+OBJECT_KIB = "sublet/object-kib"
 
 GPU = "nvidia.com/gpu"  # a resource, and the taint that the GPU Operator's pods already tolerate
 FRACTION = "gpu-fraction"
+ADMISSION = "admissionregistration.k8s.io"
 SCHEDULER = "kai-scheduler"
 KAI_NAMESPACE = "kai-scheduler"
 SYSTEM_NAMESPACE = "sublet-system"

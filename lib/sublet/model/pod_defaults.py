@@ -1,3 +1,16 @@
 """A released import path, which users' components may still name."""
 
-from sublet.admission.pod_defaults import *  # noqa: F403
+from typing import Any
+
+from sublet.admission import constants, mutating
+from sublet.admission.mutating import POD_CREATION
+from sublet.model.names import ADMISSION
+
+__all__ = ["ADMISSION", "POD_CREATION", "policy_spec"]
+
+
+def policy_spec(tenant: str, grants: str, own_nodes: str, match: dict[str, Any]) -> dict[str, Any]:
+    """The first three are CEL for the tenant's name, its `sublet/grants`, and whether it has CPU nodes."""
+    own = {"tenant": tenant, "grants": grants, "ownNodes": own_nodes, "homeTolerations": constants.data([])}
+    own |= {**constants.of_pools([]), "gangs": "false", "inside": "false", "placing": "true"}
+    return mutating.spec(mutating.with_variables(own), mutating.pod_patches("placement"), [POD_CREATION], **match)

@@ -14,60 +14,172 @@ spec:
       resources:
       - pods
     namespaceSelector:
-      matchLabels:
-        sublet/isolation: namespace
+      matchExpressions:
+      - key: sublet/tenant
+        operator: Exists
   failurePolicy: Fail
   reinvocationPolicy: IfNeeded
   variables:
-  - name: tenant
-    expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
-  - name: grants
-    expression: string(dyn(namespaceObject).metadata.?annotations.orValue({})[?'sublet/grants'].orValue(''))
-  - name: ownNodes
-    expression: "'dedicated-cpu' in string(dyn(namespaceObject).metadata.?annotations.orValue({})[?'sublet/flags'].orValue('')).split(',')"
+  - name: isolation
+    expression: string(dyn(namespaceObject).metadata.labels[?'sublet/isolation'].orValue(''))
+  - name: placing
+    expression: variables.isolation == 'namespace'
   - name: meta
     expression: dyn(object).metadata
-  - name: spec
-    expression: dyn(object).spec
   - name: labels
     expression: variables.meta.?labels.orValue({})
+  - name: spec
+    expression: dyn(object).spec
   - name: selector
     expression: variables.spec.?nodeSelector.orValue({})
-  - name: limits
-    expression: "(variables.spec.containers + variables.spec.?initContainers.orValue([])) .map(c, c.?resources.?limits.orValue({}))"
+  - name: ownerLabels
+    expression: dyn(object).metadata.?labels.orValue({})
+  - name: facts
+    expression: dyn(namespaceObject).metadata.?annotations.orValue({})
+  - name: grants
+    expression: string(variables.facts[?'sublet/grants'].orValue(''))
+  - name: granted
+    expression: variables.grants.split(',').filter(grant, grant != '')
+  - name: ownPools
+    expression: variables.granted.map(grant, grant.split('=')[0])
+  - name: named
+    expression: |-
+      [string(variables.labels[?'kai.scheduler/node-pool'].orValue('')),
+        string(variables.selector[?'kai.scheduler/node-pool'].orValue('')),
+        string(variables.labels[?'kai.scheduler/queue'].orValue('')).split('.')[0],
+        string(variables.ownerLabels[?'kai.scheduler/node-pool'].orValue(''))]
+      .filter(pool, pool in variables.ownPools)
+  - name: annotations
+    expression: variables.meta.?annotations.orValue({})
   - name: fraction
-    expression: variables.meta.?annotations.orValue({}).exists(k, k in ['gpu-fraction', 'gpu-memory'])
+    expression: variables.annotations.exists(key, key in ['gpu-fraction', 'gpu-memory'])
+  - name: limits
+    expression: "(variables.spec.containers + variables.spec.?initContainers.orValue([])).map(c, c.?resources.?limits.orValue({}))"
   - name: usable
-    expression: 'variables.grants.split('','').filter(g, g.endsWith(''=gpu-fraction'') ? variables.fraction : variables.limits.exists(l, l.exists(k, g.endsWith(''='' + k) && string(l[k]) != ''0''))) .map(g, g.split(''='')[0])'
+    expression: |-
+      variables.granted.filter(grant, grant.endsWith('=gpu-fraction')
+        ? variables.fraction
+        : variables.limits.exists(limits, limits.exists(name, grant.endsWith('=' + name) && string(limits[name]) != '0')))
+      .map(grant, grant.split('=')[0])
   - name: whole
-    expression: variables.usable.filter(p, !((p + '=gpu-fraction') in variables.grants.split(',')))
-  - name: pools
+    expression: variables.usable.filter(pool, !((pool + '=gpu-fraction') in variables.granted))
+  - name: candidates
     expression: 'size(variables.whole) > 0 ? variables.whole : variables.usable'
   - name: pool
-    expression: 'size(variables.pools) == 0 ? '''' : ''kai.scheduler/node-pool'' in variables.labels ? string(variables.labels[''kai.scheduler/node-pool'']) : ''kai.scheduler/node-pool'' in variables.selector ? string(variables.selector[''kai.scheduler/node-pool'']) : variables.pools.all(p, p == variables.pools[0]) ? string(variables.pools[0]) : '''''
-  - name: label
-    expression: 'variables.pool != '''' ? ''kai.scheduler/node-pool'' : ''sublet/dedicated'''
-  - name: taint
-    expression: 'variables.pool != '''' ? ''nvidia.com/gpu'' : ''sublet/dedicated'''
-  - name: value
+    expression: |-
+      size(variables.named) > 0 ? variables.named[0]
+      : size(variables.candidates) > 0 && variables.candidates.all(pool, pool == variables.candidates[0])
+        ? string(variables.candidates[0]) : ''
+  - name: scheduler
+    expression: string(variables.spec.?schedulerName.orValue('default-scheduler'))
+  - name: tenant
+    expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
+  - name: flags
+    expression: string(variables.facts[?'sublet/flags'].orValue('')).split(',')
+  - name: ownNodes
+    expression: "'dedicated-cpu' in variables.flags"
+  - name: nodeValue
     expression: 'variables.pool != '''' ? variables.pool : variables.ownNodes ? variables.tenant : '''''
+  - name: nodeLabel
+    expression: 'variables.pool != '''' ? ''kai.scheduler/node-pool'' : ''sublet/dedicated'''
+  - name: nodeTaint
+    expression: 'variables.pool != '''' ? ''nvidia.com/gpu'' : ''sublet/dedicated'''
+  - name: homeTolerations
+    expression: dyn({})[?variables.tenant].orValue(dyn([]))
+  - name: poolTolerations
+    expression: dyn({})
+  - name: missingTolerations
+    expression: |-
+      ((variables.nodeValue == '' ? []
+          : [dyn({'key': variables.nodeTaint, 'operator': 'Equal', 'value': variables.nodeValue, 'effect': 'NoSchedule'})])
+        + (variables.pool == '' ? variables.homeTolerations : variables.poolTolerations[?variables.pool].orValue([])))
+      .filter(wanted, !variables.spec.?tolerations.orValue([]).exists(t, t.?key.orValue('') == wanted.key
+        && t.?value.orValue('') == wanted.value && t.?effect.orValue('') in ['', wanted.effect]))
+  - name: usesGpu
+    expression: variables.pool in variables.usable
+  - name: poolRuntimes
+    expression: dyn({})
+  - name: mpsUsers
+    expression: dyn({})
+  - name: gangs
+    expression: "true"
+  - name: gangPrefix
+    expression: "'g.' + variables.tenant + '.'"
+  - name: inside
+    expression: "false"
+  - name: gangId
+    expression: |-
+      'sublet/gang' in variables.labels
+        ? (size(variables.gangPrefix + variables.labels['sublet/gang'] + '.' + request.namespace) <= 63 && variables.inside
+          ? variables.labels['sublet/gang'] + '.' + request.namespace : string(variables.labels['sublet/gang']))
+      : 'sublet/gang-by' in variables.annotations
+        ? string(variables.labels[?variables.annotations['sublet/gang-by']].orValue('')).replace('-', '')
+      : has(variables.meta.ownerReferences) ? string(variables.meta.ownerReferences[0].uid).replace('-', '') : ''
+  - name: gang
+    expression: |-
+      !variables.gangs || variables.pool == '' || !('sublet/gang-size' in variables.annotations) || variables.gangId == ''
+        || (!variables.inside && has(variables.meta.ownerReferences)) ? ''
+      : size(variables.gangPrefix + variables.gangId) > 63 && !('sublet/gang' in variables.labels)
+        ? (variables.gangPrefix + variables.gangId).substring(0, 63)
+      : variables.gangPrefix + variables.gangId
+  - name: toKai
+    expression: |-
+      variables.scheduler == 'kai-scheduler'
+      || (variables.placing && variables.pool != '' && variables.scheduler == 'default-scheduler')
+  - name: classes
+    expression: string(variables.facts[?'sublet/priority-classes'].orValue('')).split(',').filter(item, item != '')
+  - name: className
+    expression: string(variables.spec.?priorityClassName.orValue(''))
+  - name: classIsTheDefault
+    expression: |-
+      dyn(object).metadata.?managedFields.orValue([]).exists(entry, entry.?fieldsV1[?'f:spec'].hasValue())
+      && !dyn(object).metadata.managedFields.exists(entry, entry.?fieldsV1[?'f:spec'][?'f:priorityClassName'].hasValue())
+  - name: chosenClass
+    expression: |-
+      variables.labels[?'priorityClassName'].orValue('') in variables.classes ? string(variables.labels['priorityClassName'])
+      : variables.className in variables.classes ? variables.className : string(variables.classes[0])
   mutations:
   - patchType: JSONPatch
     jsonPatch:
       expression: |-
-        variables.pool == '' ? [] :
-        (variables.spec.schedulerName != 'default-scheduler' ? [] : [JSONPatch{op: 'add', path: '/spec/schedulerName', value: 'kai-scheduler'}]) +
-        (has(variables.meta.labels) ? [] : [JSONPatch{op: 'add', path: '/metadata/labels', value: {}}]) +
-        ('kai.scheduler/node-pool' in variables.labels ? [] : [JSONPatch{op: 'add', path: '/metadata/labels/kai.scheduler~1node-pool', value: variables.pool}]) +
-        ('kai.scheduler/queue' in variables.labels ? [] : [JSONPatch{op: 'add', path: '/metadata/labels/kai.scheduler~1queue', value: variables.pool + '.' + variables.tenant}])
-  - patchType: JSONPatch
-    jsonPatch:
-      expression: |-
-        variables.value == '' ? [] :
-        (has(variables.spec.nodeSelector) ? [] : [JSONPatch{op: 'add', path: '/spec/nodeSelector', value: {}}]) +
-        (variables.label in variables.selector ? [] : [JSONPatch{op: 'add', path: '/spec/nodeSelector/' + variables.label.replace('/', '~1'), value: variables.value}]) +
-        (has(variables.spec.tolerations) ? [] : [JSONPatch{op: 'add', path: '/spec/tolerations', value: []}]) +
-        (variables.spec.?tolerations.orValue([]).exists(t, t.?key.orValue('') == variables.taint && t.?value.orValue('') == variables.value) ? [] : [JSONPatch{op: 'add', path: '/spec/tolerations/-', value: {'key': variables.taint, 'operator': 'Equal', 'value': variables.value, 'effect': 'NoSchedule'}}])
+        (!variables.placing ? [] : (
+        (variables.pool == '' ? [] :
+        (variables.scheduler != 'default-scheduler' ? []
+          : [JSONPatch{op: 'add', path: '/spec/schedulerName', value: 'kai-scheduler'}])
+        + (has(variables.meta.labels) ? [] : [JSONPatch{op: 'add', path: '/metadata/labels', value: {}}])
+        + ('kai.scheduler/node-pool' in variables.labels ? []
+          : [JSONPatch{op: 'add', path: '/metadata/labels/kai.scheduler~1node-pool', value: variables.pool}])
+        + ('kai.scheduler/queue' in variables.labels ? []
+          : [JSONPatch{op: 'add', path: '/metadata/labels/kai.scheduler~1queue', value: variables.pool + '.' + variables.tenant}]))
+        + (variables.nodeValue == '' || variables.nodeLabel in variables.selector ? [] :
+        (has(variables.spec.nodeSelector) ? [] : [JSONPatch{op: 'add', path: '/spec/nodeSelector', value: {}}])
+        + [JSONPatch{op: 'add', path: '/spec/nodeSelector/' + variables.nodeLabel.replace('/', '~1'), value: variables.nodeValue}])
+        + (size(variables.missingTolerations) == 0 ? [] :
+        (has(variables.spec.tolerations) ? [] : [JSONPatch{op: 'add', path: '/spec/tolerations', value: []}])
+        + variables.missingTolerations.map(t, JSONPatch{op: 'add', path: '/spec/tolerations/-', value: t}))
+        + (!variables.usesGpu || !(variables.pool in variables.poolRuntimes) || has(variables.spec.runtimeClassName) ? [] :
+        [JSONPatch{op: 'add', path: '/spec/runtimeClassName', value: variables.poolRuntimes[variables.pool]}])
+        + (!variables.usesGpu || !(variables.pool in variables.mpsUsers) || variables.spec.?securityContext.?runAsUser.hasValue() ? [] :
+        (has(variables.spec.securityContext) ? [] : [JSONPatch{op: 'add', path: '/spec/securityContext', value: {}}])
+        + [JSONPatch{op: 'add', path: '/spec/securityContext/runAsUser', value: variables.mpsUsers[variables.pool]}])
+        + (variables.gang != ''
+          ? [JSONPatch{op: 'add', path: '/metadata/labels/spark-app-name', value: 'gang'},
+            JSONPatch{op: 'add', path: '/metadata/labels/spark-app-selector', value: variables.gang}]
+        : variables.toKai && 'spark-app-name' in variables.labels && 'spark-app-selector' in variables.labels
+          && !variables.labels['spark-app-selector'].startsWith(variables.gangPrefix)
+          ? [JSONPatch{op: 'remove', path: '/metadata/labels/spark-app-name'}] : [])))
+        + (!variables.toKai || size(variables.classes) == 0 || variables.className in variables.classes
+          || (variables.className != '' && !variables.classIsTheDefault) ? [] :
+        [JSONPatch{op: 'add', path: '/spec/priorityClassName', value: variables.chosenClass}]
+        + (has(variables.spec.priority) ? [JSONPatch{op: 'remove', path: '/spec/priority'}] : [])
+        + (has(variables.spec.preemptionPolicy) ? [JSONPatch{op: 'remove', path: '/spec/preemptionPolicy'}] : []))
+        + (['containers', 'initContainers'].map(field, lists.range(size(variables.spec[?field].orValue([]))).map(index,
+          ['cpu', 'memory'].filter(name, 'kubernetes.io/limit-ranger' in variables.annotations
+              && quantity(variables.spec[field][index].?resources.?requests[?name].orValue('0')).asApproximateFloat()
+                > quantity(variables.spec[field][index].?resources.?limits[?name].orValue('1E')).asApproximateFloat())
+            .map(name, JSONPatch{op: 'add', path: '/spec/' + field + '/' + string(index) + '/resources/limits/' + name,
+              value: variables.spec[field][index].resources.requests[name]})))
+        .flatten(2))
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicyBinding
@@ -75,3 +187,297 @@ metadata:
   name: sublet-pod-defaults
 spec:
   policyName: sublet-pod-defaults
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata:
+  name: sublet-gangs
+spec:
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - batch
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      resources:
+      - jobs
+    - apiGroups:
+      - kubeflow.org
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - pytorchjobs
+      - tfjobs
+      - mpijobs
+    - apiGroups:
+      - jobset.x-k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - jobsets
+    - apiGroups:
+      - leaderworkerset.x-k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - leaderworkersets
+    - apiGroups:
+      - ray.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - rayclusters
+    namespaceSelector:
+      matchLabels:
+        sublet/isolation: namespace
+  failurePolicy: Fail
+  reinvocationPolicy: IfNeeded
+  variables:
+  - name: kind
+    expression: string(dyn(object).kind)
+  - name: job
+    expression: dyn(object).spec
+  - name: ofJob
+    expression: "[{'at': dyn('/spec/template'), 'pod': dyn(variables.job.template), 'count': dyn(variables.job.parallelism)}]"
+  - name: ofJobSet
+    expression: |-
+      lists.range(size(variables.job.?replicatedJobs.orValue([]))).map(index, {
+        'at': dyn('/spec/replicatedJobs/' + string(index) + '/template/spec/template'),
+        'pod': dyn(variables.job.replicatedJobs[index].template.spec.template),
+        'count': dyn(int(variables.job.replicatedJobs[index].?replicas.orValue(1)) * [
+          int(variables.job.replicatedJobs[index].template.spec.?parallelism.orValue(1)),
+          int(variables.job.replicatedJobs[index].template.spec.?completions.orValue(1000000))].min())})
+  - name: ofLeaderWorkerSet
+    expression: |-
+      ['leaderTemplate', 'workerTemplate'].filter(field, field in variables.job.leaderWorkerTemplate).map(field, {
+        'at': dyn('/spec/leaderWorkerTemplate/' + field),
+        'pod': dyn(variables.job.leaderWorkerTemplate[field]),
+        'count': dyn(field == 'workerTemplate' ? variables.job.leaderWorkerTemplate.?size.orValue(1) : 0)})
+  - name: rayGroups
+    expression: variables.job.?workerGroupSpecs.orValue([])
+  - name: ofRay
+    expression: |-
+      [{'at': dyn('/spec/headGroupSpec/template'), 'pod': dyn(variables.job.headGroupSpec.template), 'count': dyn(1)}]
+      + lists.range(size(variables.rayGroups)).map(index, {
+        'at': dyn('/spec/workerGroupSpecs/' + string(index) + '/template'),
+        'pod': dyn(variables.rayGroups[index].template),
+        'count': dyn(variables.rayGroups[index].?suspend.orValue(false) ? 0
+          : int(variables.rayGroups[index].?numOfHosts.orValue(1))
+            * int(variables.rayGroups[index].?minReplicas.orValue(0) > 0
+              ? variables.rayGroups[index].minReplicas : variables.rayGroups[index].?replicas.orValue(0)))})
+  - name: inside
+    expression: "false"
+  - name: ofKubeflow
+    expression: |-
+      variables.job.filter(field, field.endsWith('ReplicaSpecs')).map(field,
+        variables.job[field].filter(role, !(variables.inside && role == 'Launcher')).map(role, {
+          'at': dyn('/spec/' + field + '/' + role + '/template'),
+          'pod': dyn(variables.job[field][role].?template.orValue({})),
+          'count': dyn(variables.job[field][role].?replicas.orValue(1))}))
+      .flatten()
+  - name: members
+    expression: |-
+      variables.kind == 'Job' ? dyn(variables.ofJob)
+      : variables.kind == 'JobSet' ? dyn(variables.ofJobSet)
+      : variables.kind == 'LeaderWorkerSet' ? dyn(variables.ofLeaderWorkerSet)
+      : variables.kind == 'RayCluster' ? dyn(variables.ofRay)
+      : dyn(variables.ofKubeflow)
+  - name: withGpu
+    expression: |-
+      variables.members.filter(member,
+        member.pod.?metadata.?annotations.orValue({}).exists(key, key in ['gpu-fraction', 'gpu-memory'])
+        || member.pod.?spec.?containers.orValue([]).exists(c, c.?resources.?limits.orValue({}).exists(name,
+          name.matches('^nvidia[.]com/(gpu|mig-)') && string(c.resources.limits[name]) != '0')))
+  - name: meta
+    expression: variables.withGpu[0].pod.?metadata.orValue({})
+  - name: labels
+    expression: variables.meta.?labels.orValue({})
+  - name: spec
+    expression: variables.withGpu[0].pod.spec
+  - name: selector
+    expression: variables.spec.?nodeSelector.orValue({})
+  - name: ownerLabels
+    expression: dyn(object).metadata.?labels.orValue({})
+  - name: facts
+    expression: dyn(namespaceObject).metadata.?annotations.orValue({})
+  - name: grants
+    expression: string(variables.facts[?'sublet/grants'].orValue(''))
+  - name: granted
+    expression: variables.grants.split(',').filter(grant, grant != '')
+  - name: ownPools
+    expression: variables.granted.map(grant, grant.split('=')[0])
+  - name: named
+    expression: |-
+      [string(variables.labels[?'kai.scheduler/node-pool'].orValue('')),
+        string(variables.selector[?'kai.scheduler/node-pool'].orValue('')),
+        string(variables.labels[?'kai.scheduler/queue'].orValue('')).split('.')[0],
+        string(variables.ownerLabels[?'kai.scheduler/node-pool'].orValue(''))]
+      .filter(pool, pool in variables.ownPools)
+  - name: annotations
+    expression: variables.meta.?annotations.orValue({})
+  - name: fraction
+    expression: variables.annotations.exists(key, key in ['gpu-fraction', 'gpu-memory'])
+  - name: limits
+    expression: "(variables.spec.containers + variables.spec.?initContainers.orValue([])).map(c, c.?resources.?limits.orValue({}))"
+  - name: usable
+    expression: |-
+      variables.granted.filter(grant, grant.endsWith('=gpu-fraction')
+        ? variables.fraction
+        : variables.limits.exists(limits, limits.exists(name, grant.endsWith('=' + name) && string(limits[name]) != '0')))
+      .map(grant, grant.split('=')[0])
+  - name: whole
+    expression: variables.usable.filter(pool, !((pool + '=gpu-fraction') in variables.granted))
+  - name: candidates
+    expression: 'size(variables.whole) > 0 ? variables.whole : variables.usable'
+  - name: pool
+    expression: |-
+      size(variables.named) > 0 ? variables.named[0]
+      : size(variables.candidates) > 0 && variables.candidates.all(pool, pool == variables.candidates[0])
+        ? string(variables.candidates[0]) : ''
+  - name: applies
+    expression: |-
+      size(variables.withGpu) > 0 && variables.pool != ''
+      && (oldObject == null || !has(dyn(oldObject).metadata)
+        || 'sublet/gang-pool' in dyn(oldObject).metadata.?annotations.orValue({}))
+  - name: hasDependencies
+    expression: variables.kind == 'JobSet' && variables.job.replicatedJobs.exists(job, has(job.dependsOn))
+  - name: inTurn
+    expression: |-
+      variables.hasDependencies
+      || (variables.kind == 'JobSet' && variables.job.?startupPolicy.?startupPolicyOrder.orValue('') == 'InOrder')
+      || (variables.kind == 'LeaderWorkerSet' && variables.job.?startupPolicy.orValue('') == 'LeaderReady')
+  - name: ownAnnotations
+    expression: dyn(object).metadata.?annotations.orValue({})
+  - name: isIndexed
+    expression: variables.job.?completionMode.orValue('') == 'Indexed' && variables.job.parallelism == variables.job.?completions.orValue(0)
+  - name: together
+    expression: |-
+      variables.inTurn ? dyn(variables.withGpu)
+      : dyn(variables.members.filter(member,
+        member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].orValue(variables.pool) == variables.pool))
+  - name: size
+    expression: |-
+      variables.inTurn ? 1
+      : variables.kind == 'Job' ? (
+        'kai.scheduler/batch-min-member' in variables.ownAnnotations
+          ? int(variables.ownAnnotations['kai.scheduler/batch-min-member'])
+          : variables.isIndexed ? int(variables.job.parallelism) : 1)
+      : variables.job.?elasticPolicy.?minReplicas.hasValue() ? int(variables.job.elasticPolicy.minReplicas)
+      : variables.job.?runPolicy.?schedulingPolicy.?minAvailable.hasValue()
+        ? int(variables.job.runPolicy.schedulingPolicy.minAvailable)
+      : variables.together.map(member, int(member.count)).sum()
+  - name: statesGang
+    expression: |-
+      variables.inside && variables.size > 1 && !('sublet/gang' in variables.labels)
+      && !(variables.kind == 'Job' && 'sublet/gang-size' in variables.annotations)
+  - name: patched
+    expression: |-
+      variables.applies && (variables.statesGang || size(variables.together) > size(variables.withGpu)
+        || 'kai.scheduler/node-pool' in variables.ownerLabels) ? dyn(variables.together) : dyn([])
+  - name: minMember
+    expression: |-
+      !variables.applies || variables.inside || 'kai.scheduler/batch-min-member' in variables.ownAnnotations ? ''
+      : variables.hasDependencies || (variables.kind == 'Job' && variables.size > 1) ? string(variables.size) : ''
+  - name: sharedLabel
+    expression: |-
+      {'JobSet': 'jobset.sigs.k8s.io/jobset-uid', 'LeaderWorkerSet': 'leaderworkerset.sigs.k8s.io/group-key'}
+      [?variables.kind].orValue('')
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch:
+      expression: |-
+        (size(variables.patched) == 0 && variables.minMember == '' ? [] :
+        (has(dyn(object).metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}])
+        + [JSONPatch{op: 'add', path: '/metadata/annotations/sublet~1gang-pool', value: variables.pool}]
+        + (variables.minMember == '' ? []
+          : [JSONPatch{op: 'add', path: '/metadata/annotations/kai.scheduler~1batch-min-member', value: variables.minMember}]))
+        + (variables.patched.map(member,
+          (has(member.pod.metadata) ? [] : [JSONPatch{op: 'add', path: member.at + '/metadata', value: {}}])
+          + (member.pod.?metadata.?labels.hasValue() ? [] : [JSONPatch{op: 'add', path: member.at + '/metadata/labels', value: {}}])
+          + (member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].hasValue() ? []
+            : [JSONPatch{op: 'add', path: member.at + '/metadata/labels/kai.scheduler~1node-pool', value: variables.pool}])
+          + (!variables.statesGang ? [] :
+            (member.pod.?metadata.?annotations.hasValue() ? []
+              : [JSONPatch{op: 'add', path: member.at + '/metadata/annotations', value: {}}])
+            + [JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-size', value: string(variables.size)}]
+            + (variables.sharedLabel == '' ? []
+              : [JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-by', value: variables.sharedLabel}])))
+        .flatten())
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicyBinding
+metadata:
+  name: sublet-gangs
+spec:
+  policyName: sublet-gangs
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata:
+  name: sublet-gang-groups
+spec:
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - scheduling.run.ai
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - podgroups
+    namespaceSelector:
+      matchExpressions:
+      - key: sublet/tenant
+        operator: Exists
+  failurePolicy: Fail
+  reinvocationPolicy: IfNeeded
+  variables:
+  - name: group
+    expression: dyn(object)
+  - name: created
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
+  - name: before
+    expression: dyn(oldObject)
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch:
+      expression: |-
+        ([JSONPatch{op: 'add', path: '/spec/minMember', value: int(variables.group.metadata.annotations['sublet/gang-size'])}])
+        + (variables.created ? [] :
+        variables.before.metadata.?ownerReferences.orValue([])
+          .filter(owner, !variables.group.metadata.ownerReferences.exists(other, other.uid == owner.uid))
+          .map(owner, JSONPatch{op: 'add', path: '/metadata/ownerReferences/-', value: {
+            'apiVersion': string(owner.apiVersion), 'kind': string(owner.kind), 'name': string(owner.name), 'uid': string(owner.uid)}}))
+        + (variables.created ? [] :
+        ['priorityClassName', 'preemptibility'].filter(field, field in variables.before.spec)
+          .map(field, JSONPatch{op: 'add', path: '/spec/' + field, value: variables.before.spec[field]})
+        + ['priorityClassName', 'preemptibility'].filter(field, !(field in variables.before.spec) && field in variables.group.spec)
+          .map(field, JSONPatch{op: 'remove', path: '/spec/' + field}))
+  matchConditions:
+  - name: by-the-grouper
+    expression: request.userInfo.username == 'system:serviceaccount:kai-scheduler:pod-grouper'
+  - name: of-a-gang
+    expression: object.metadata.name.startsWith('g.') && 'sublet/gang-size' in object.metadata.?annotations.orValue({})
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicyBinding
+metadata:
+  name: sublet-gang-groups
+spec:
+  policyName: sublet-gang-groups

@@ -14,6 +14,9 @@ metadata:
     sublet/grants: dev=nvidia.com/gpu,l4=nvidia.com/gpu
     sublet/share-pools: dev
     sublet/priority-classes: train,build-preemptible,build,inference
+    sublet/limits: dev=nvidia.com/gpu=4,l4=nvidia.com/gpu=2
+    sublet/grace-seconds: "600"
+    sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/compare-options: IgnoreExtraneous

@@ -13,6 +13,9 @@ metadata:
     sublet/cost-center: "4711"
     sublet/grants: h100=nvidia.com/mig-3g.40gb,l4=nvidia.com/gpu
     sublet/priority-classes: train,build-preemptible,build,inference
+    sublet/limits: h100=nvidia.com/mig-3g.40gb=1,l4=nvidia.com/gpu=6
+    sublet/grace-seconds: "600"
+    sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/compare-options: IgnoreExtraneous

@@ -13,6 +13,9 @@ metadata:
     sublet/cost-center: "5200"
     sublet/grants: h100=nvidia.com/mig-1g.10gb
     sublet/priority-classes: train,build-preemptible,build,inference
+    sublet/limits: h100=nvidia.com/mig-1g.10gb=4
+    sublet/grace-seconds: "600"
+    sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/compare-options: IgnoreExtraneous

@@ -1,7 +1,25 @@
 # Ways to a GPU that go round the device plugin.
 
-- name: visible-devices
+- name: resource-claims
   judges: [pods]
+  when: create
+  why: Neither the quota nor the grants know of devices that are claimed in this way.
+  holds: size(variables.spec.?resourceClaims.orValue([])) == 0
+  message: remove resourceClaims, and ask for GPUs in resources.limits.
+  cases:
+  - {about: a resource claim, denied: {spec: {resourceClaims: [{name: gpu, resourceClaimName: gpu}]}}}
+
+- name: cdi
+  judges: [pods]
+  why: The container runtime injects any device that such an annotation names.
+  holds: variables.touchedAnnotations.all(key, !key.matches('^([a-z0-9.-]+[.])?cdi[.]k8s[.]io/'))
+  message: remove the cdi.k8s.io annotation, and ask for the device in resources.limits.
+  cases:
+  - {about: a CDI annotation, denied: {annotations: {cdi.k8s.io/gpu: nvidia.com/gpu=all}}}
+  - {about: an NRI annotation, denied: {annotations: {nvidia.cdi.k8s.io/container.main: all}}}
+
+- name: visible-devices
+  judges: [pods, debugging]
   why: NVIDIA's runtime gives a container whichever GPUs this variable names.
   holds: |
     variables.containers.all(c, c.?env.orValue([]).all(e, e.name != 'NVIDIA_VISIBLE_DEVICES'
@@ -9,7 +27,7 @@
         ? variables.fraction && 'runai/shared-gpu-configmap' in variables.annotations
           && e.valueFrom.?configMapKeyRef.?name.orValue('').matches('-shared-gpu-i?[0-9]+$')
           && e.valueFrom.configMapKeyRef.name.startsWith(variables.annotations['runai/shared-gpu-configmap'])
-        : e.?value.orValue('') in ['void', 'none'])))
+        : e.?value.orValue('') in ['', 'void', 'none'])))
   message: remove NVIDIA_VISIBLE_DEVICES; the GPUs that a container asks for are visible without it.
   cases:
   - about: all devices
@@ -26,13 +44,16 @@
     via: ephemeralcontainers
     denied: {debug: {env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]}}
     admitted: {debug: {}}
+  - about: one device, beside an MPI launcher's empty value
+    denied: {container: {env: [{name: NVIDIA_VISIBLE_DEVICES, value: "0"}]}}
+    admitted: {container: {env: [{name: NVIDIA_VISIBLE_DEVICES}]}}
 
 - name: debug-devices
-  judges: [pods]
+  judges: [pods, debugging]
   when: update
   why: KAI blanks the variable in a pod's other containers, but not in ephemeral ones, whose image may set it.
   holds: |
-    variables.runtime != 'nvidia' || variables.spec.?ephemeralContainers.orValue([]).all(c,
+    (variables.runtime in ['', 'vnode'] && !variables.fraction) || variables.newDebuggers.all(c,
       c.?env.orValue([]).exists(e, e.name == 'NVIDIA_VISIBLE_DEVICES' && e.?value.orValue('') == 'void'))
   message: to debug a pod that runs under NVIDIA's runtime, pass --env NVIDIA_VISIBLE_DEVICES=void.
   cases:
@@ -49,35 +70,3 @@
   message: KAI tells a fraction its GPU in the ConfigMaps named *-shared-gpu-*; pick another name.
   cases:
   - {about: KAI's ConfigMap, like: config-map, denied: {name: probe-abc1234-shared-gpu-0}}
-
-- name: runtime-class
-  judges: [pods]
-  when: create
-  why: NVIDIA's runtimes hand out GPUs by a variable that any image can set, and a vNode tenant must stay in its sandbox.
-  holds: |
-    variables.isolation == 'vnode' && !variables.controlPlane
-      ? variables.runtime == 'vnode'
-      : variables.runtime == '' || (variables.runtime == 'nvidia' && variables.fraction)
-  message: remove runtimeClassName; GPU pods need none, and the platform sets it where one applies.
-  cases:
-  - {about: NVIDIA's runtime, denied: {spec: {runtimeClassName: nvidia}}}
-  - {about: NVIDIA's CDI runtime, like: fraction-pod, denied: {spec: {runtimeClassName: nvidia-cdi}}}
-  - {about: leaving vNode, tenant: sandbox, denied: {}, admitted: {spec: {runtimeClassName: vnode}}}
-
-- name: cdi
-  judges: [pods]
-  why: The container runtime injects any device that such an annotation names.
-  holds: variables.touchedAnnotations.all(key, !key.matches('^([a-z0-9.-]+[.])?cdi[.]k8s[.]io/'))
-  message: remove the cdi.k8s.io annotation, and ask for the device in resources.limits.
-  cases:
-  - {about: a CDI annotation, denied: {annotations: {cdi.k8s.io/gpu: nvidia.com/gpu=all}}}
-  - {about: an NRI annotation, denied: {annotations: {nvidia.cdi.k8s.io/container.main: all}}}
-
-- name: resource-claims
-  judges: [pods]
-  when: create
-  why: Neither the quota nor the grants know of devices that are claimed in this way.
-  holds: size(variables.spec.?resourceClaims.orValue([])) == 0
-  message: remove resourceClaims, and ask for GPUs in resources.limits.
-  cases:
-  - {about: a resource claim, denied: {spec: {resourceClaims: [{name: gpu, resourceClaimName: gpu}]}}}

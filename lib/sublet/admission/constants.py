@@ -1,0 +1,68 @@
+"""What rules and mutations know of a cluster's pools and kinds, as CEL. Only the platform's file changes these."""
+
+from collections.abc import Iterable, Mapping
+
+from sublet.admission.cel import literal
+from sublet.model import names
+from sublet.model.cluster import Cluster
+from sublet.model.pool import Pool
+from sublet.spec.workloads import WorkloadKind
+
+
+def data(value: object) -> str:
+    return f"dyn({literal(value)})"
+
+
+def own_tolerations(pools: Iterable[Pool]) -> list[dict[str, str]]:
+    """For the taints that nodes have besides Sublet's."""
+    tolerations = [each for pool in pools for each in pool.tolerations[1 if pool.taint else 0 :]]
+    return list({tuple(each.values()): each for each in tolerations}.values())
+
+
+def of_pools(pools: list[Pool]) -> dict[str, str]:
+    return {
+        "poolTolerations": data({pool.name: own_tolerations([pool]) for pool in pools if pool.spec.taints}),
+        "poolRuntimes": data({pool.name: pool.spec.runtime_class for pool in pools if pool.spec.runtime_class}),
+        "mpsUsers": data({pool.name: pool.spec.sharing.user for pool in pools if pool.mode == "mps"}),
+    }
+
+
+def _shares(cluster: Cluster) -> dict[str, list[float]]:
+    """Cores and bytes for one unit, by `<pool>=<resource>`; and by `<pool>` alone, for its smallest unit."""
+    shares = {}
+    for pool in cluster.gpu_pools:
+        if not pool.spec.dedicated_to:
+            offers = pool.offers.values()
+            units = {f"{pool.name}={o.resource}": [float(o.cpu_share), float(o.memory_share)] for o in offers}
+            shares |= {**units, pool.name: min(units.values())}
+    return shares
+
+
+def _is_set(path: str) -> str:
+    value = "variables.new" + "".join(f"[?{literal(field)}]" for field in path.split("."))
+    return f"(dyn({value}.orValue(false)) != false ? [{literal(path)}] : [])"
+
+
+def _refused_fields(kinds: Mapping[str, WorkloadKind]) -> str:
+    """CEL for those that the object sets."""
+    branches = [
+        f"variables.new.kind == {literal(name)} ? " + "\n  + ".join(map(_is_set, kind.refused_fields))
+        for name, kind in kinds.items()
+        if kind.refused_fields
+    ]
+    return "\n: ".join([*branches, "[]"])
+
+
+def of_cluster(cluster: Cluster) -> dict[str, str]:
+    dedicated = {pool.name: pool.spec.dedicated_to for pool in cluster.gpu_pools if pool.spec.dedicated_to}
+    home_taints = [f"{each['key']}={each['value']}" for each in own_tolerations(cluster.system_pools)]
+    return {
+        **of_pools(cluster.gpu_pools),
+        "shares": data(_shares(cluster)),
+        "dedicatedPools": data(dedicated),
+        "homeTaints": data(home_taints),
+        "devices": data([name for name in cluster.devices if name.startswith(names.GPU.partition("/")[0])]),
+        "gangs": literal(cluster.host_defaults is not None),
+        "engineAccounts": literal(f"system:serviceaccount:{cluster.gitops_namespace}:"),
+        "refusedFields": _refused_fields(cluster.workload_kinds),
+    }

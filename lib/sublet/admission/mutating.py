@@ -1,0 +1,123 @@
+"""The policies that send a pod to its pool and keep a gang together, for the host and for each vCluster."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from sublet.admission import constants, library
+from sublet.admission.cel import literal, needed
+from sublet.model import names
+from sublet.model.cluster import Cluster
+from sublet.model.tenant import Tenant
+
+Spec = dict[str, Any]
+POD_DEFAULTS, GANGS, GROUPS = "sublet-pod-defaults", "sublet-gangs", "sublet-gang-groups"
+POD_CREATION = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}
+# A RayJob, a RayService and a TrainJob each make one of these.
+_GANG_KINDS = ("PyTorchJob", "TFJob", "MPIJob", "JobSet", "LeaderWorkerSet", "RayCluster")
+_FROM_THE_RULES = ("tenant", "isolation", "facts", "classes", "flags", "classIsTheDefault")
+
+
+@lru_cache(maxsize=16)
+def _joined(patches: tuple[str, ...]) -> str:
+    """One mutation, so that every patch is worked out from the object as it came."""
+    return "\n+ ".join(f"({patch.strip()})" for patch in patches)
+
+
+def spec(variables: Mapping[str, str], patches: list[str], rules: list[Spec], **match: Any) -> Spec:
+    expression = _joined(tuple(patches))
+    return {
+        "matchConstraints": {"resourceRules": rules, **match},
+        "failurePolicy": "Fail",
+        "reinvocationPolicy": "IfNeeded",
+        "variables": needed(variables, [expression]),
+        "mutations": [{"patchType": "JSONPatch", "jsonPatch": {"expression": expression}}],
+    }
+
+
+def pod_patches(section: str) -> list[str]:
+    return list(library.read("mutations/pods.yaml")[section])
+
+
+def with_variables(own: Mapping[str, str]) -> dict[str, str]:
+    return {**own, **library.read("mutations/variables.yaml")}
+
+
+def _gangs(cluster: Cluster, own: Mapping[str, str], **match: Any) -> Spec:
+    rules = [{"apiGroups": ["batch"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["jobs"]}]
+    resources: dict[str, list[str]] = {}
+    for kind in (cluster.workload_kinds[name] for name in _GANG_KINDS):
+        resources.setdefault(kind.group, []).append(kind.resource)
+    rules += [
+        {"apiGroups": [group], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"], "resources": plurals}
+        for group, plurals in resources.items()
+    ]
+    gangs = library.read("mutations/gangs.yaml")
+    return spec(with_variables(own) | gangs["variables"], gangs["patches"], rules, **match)
+
+
+def inside(tenant: Tenant) -> dict[str, Spec]:
+    """By name. A gang needs the host to mutate its group, so without that there are none."""
+    has_gangs = tenant.cluster.host_defaults is not None and bool(tenant.grants)
+    own = {
+        "tenant": literal(tenant.name),
+        "grants": literal(tenant.admission_facts.get(names.GRANTS, "")),
+        "classes": literal(tenant.tier.usable_classes),
+        "ownNodes": literal(bool(tenant.own_cpu_pools)),
+        "homeTolerations": constants.data(constants.own_tolerations(tenant.home_pools)),
+        **constants.of_pools(tenant.pools),
+        "gangs": literal(has_gangs),
+        "inside": "true",
+        "placing": "true",
+    }
+    patches = pod_patches("placement") + pod_patches("inside")
+    policies = {POD_DEFAULTS: spec(with_variables(own), patches, [POD_CREATION])}
+    if has_gangs:
+        policies[GANGS] = _gangs(tenant.cluster, own)
+    return policies
+
+
+def _groups(tenants: Spec) -> Spec:
+    groups = library.read("mutations/groups.yaml")
+    rule = {
+        "apiGroups": ["scheduling.run.ai"],
+        "apiVersions": ["*"],
+        "operations": ["CREATE", "UPDATE"],
+        "resources": ["podgroups"],
+    }
+    grouper = literal(f"system:serviceaccount:{names.KAI_NAMESPACE}:pod-grouper")
+    conditions = {
+        "by-the-grouper": f"request.userInfo.username == {grouper}",
+        "of-a-gang": "dyn(object).metadata.name.startsWith('g.')",
+        "with-a-size": "'sublet/gang-size' in dyn(object).metadata.?annotations.orValue({})",
+    }
+    return spec(groups["variables"], groups["patches"], [rule], namespaceSelector=tenants) | {
+        "matchConditions": [{"name": name, "expression": cel} for name, cel in conditions.items()]
+    }
+
+
+def on_host(cluster: Cluster) -> dict[str, Spec]:
+    """By name."""
+    own_pools = {name: [pool for pool in pools if not pool.model] for name, pools in cluster.dedicated_pools.items()}
+    homes = {name: constants.own_tolerations(pools) for name, pools in own_pools.items() if pools}
+    shared = constants.own_tolerations(cluster.system_pools)
+    own = {
+        **{name: library.read("variables.yaml")[name] for name in _FROM_THE_RULES},
+        "grants": "string(variables.facts[?'sublet/grants'].orValue(''))",
+        "ownNodes": "'dedicated-cpu' in variables.flags",
+        "homeTolerations": f"{constants.data(homes)}[?variables.tenant].orValue({constants.data(shared)})",
+        **constants.of_pools(cluster.gpu_pools),
+        "gangs": "true",
+        "inside": "false",
+        # A vCluster has placed its own pods already.
+        "placing": "variables.isolation == 'namespace'",
+    }
+    placement = f"!variables.placing ? [] : (\n{_joined(tuple(pod_patches('placement')))})"
+    tenants = {"matchExpressions": [{"key": names.TENANT_LABEL, "operator": "Exists"}]}
+    namespace_tenants = {"matchLabels": {names.ISOLATION_LABEL: "namespace"}}
+    patches = [placement, *pod_patches("host")]
+    return {
+        POD_DEFAULTS: spec(with_variables(own), patches, [POD_CREATION], namespaceSelector=tenants),
+        GANGS: _gangs(cluster, own, namespaceSelector=namespace_tenants),
+        GROUPS: _groups(tenants),
+    }

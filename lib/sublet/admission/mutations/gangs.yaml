@@ -1,0 +1,117 @@
+# What is filled in on an object that makes several pods, so that they start whole or not at all.
+
+variables:
+  kind: string(dyn(object).kind)
+  job: dyn(object).spec
+  ownAnnotations: dyn(object).metadata.?annotations.orValue({})
+
+  # Each pod template: where it is, what it holds, and how many of its pods must exist before any starts.
+  ofJob: "[{'at': dyn('/spec/template'), 'pod': dyn(variables.job.template), 'count': dyn(variables.job.parallelism)}]"
+  ofJobSet: |
+    lists.range(size(variables.job.?replicatedJobs.orValue([]))).map(index, {
+      'at': dyn('/spec/replicatedJobs/' + string(index) + '/template/spec/template'),
+      'pod': dyn(variables.job.replicatedJobs[index].template.spec.template),
+      'count': dyn(int(variables.job.replicatedJobs[index].?replicas.orValue(1)) * [
+        int(variables.job.replicatedJobs[index].template.spec.?parallelism.orValue(1)),
+        int(variables.job.replicatedJobs[index].template.spec.?completions.orValue(1000000))].min())})
+  # An MPI launcher belongs to a Job of its own, so a vCluster cannot tell whose it is.
+  ofKubeflow: |
+    variables.job.filter(field, field.endsWith('ReplicaSpecs')).map(field,
+      variables.job[field].filter(role, !(variables.inside && role == 'Launcher')).map(role, {
+        'at': dyn('/spec/' + field + '/' + role + '/template'),
+        'pod': dyn(variables.job[field][role].?template.orValue({})),
+        'count': dyn(variables.job[field][role].?replicas.orValue(1))}))
+    .flatten()
+  ofLeaderWorkerSet: |
+    ['leaderTemplate', 'workerTemplate'].filter(field, field in variables.job.leaderWorkerTemplate).map(field, {
+      'at': dyn('/spec/leaderWorkerTemplate/' + field),
+      'pod': dyn(variables.job.leaderWorkerTemplate[field]),
+      'count': dyn(field == 'workerTemplate' ? variables.job.leaderWorkerTemplate.?size.orValue(1) : 0)})
+  rayGroups: variables.job.?workerGroupSpecs.orValue([])
+  ofRay: |
+    [{'at': dyn('/spec/headGroupSpec/template'), 'pod': dyn(variables.job.headGroupSpec.template), 'count': dyn(1)}]
+    + lists.range(size(variables.rayGroups)).map(index, {
+      'at': dyn('/spec/workerGroupSpecs/' + string(index) + '/template'),
+      'pod': dyn(variables.rayGroups[index].template),
+      'count': dyn(variables.rayGroups[index].?suspend.orValue(false) ? 0
+        : int(variables.rayGroups[index].?numOfHosts.orValue(1))
+          * int(variables.rayGroups[index].?minReplicas.orValue(0) > 0
+            ? variables.rayGroups[index].minReplicas : variables.rayGroups[index].?replicas.orValue(0)))})
+  members: |
+    variables.kind == 'Job' ? dyn(variables.ofJob)
+    : variables.kind == 'JobSet' ? dyn(variables.ofJobSet)
+    : variables.kind == 'LeaderWorkerSet' ? dyn(variables.ofLeaderWorkerSet)
+    : variables.kind == 'RayCluster' ? dyn(variables.ofRay)
+    : dyn(variables.ofKubeflow)
+
+  withGpu: |
+    variables.members.filter(member,
+      member.pod.?metadata.?annotations.orValue({}).exists(key, key in ['gpu-fraction', 'gpu-memory'])
+      || member.pod.?spec.?containers.orValue([]).exists(c, c.?resources.?limits.orValue({}).exists(name,
+        name.matches('^nvidia[.]com/(gpu|mig-)') && string(c.resources.limits[name]) != '0')))
+  meta: variables.withGpu[0].pod.?metadata.orValue({})
+  spec: variables.withGpu[0].pod.spec
+  # Templates are often immutable, so an object that was created without these patches never gets them.
+  applies: |
+    size(variables.withGpu) > 0 && variables.pool != ''
+    && (oldObject == null || !has(dyn(oldObject).metadata)
+      || 'sublet/gang-pool' in dyn(oldObject).metadata.?annotations.orValue({}))
+
+  # Pods that are created only once others run cannot wait for each other.
+  hasDependencies: variables.kind == 'JobSet' && variables.job.replicatedJobs.exists(job, has(job.dependsOn))
+  inTurn: |
+    variables.hasDependencies
+    || (variables.kind == 'JobSet' && variables.job.?startupPolicy.?startupPolicyOrder.orValue('') == 'InOrder')
+    || (variables.kind == 'LeaderWorkerSet' && variables.job.?startupPolicy.orValue('') == 'LeaderReady')
+  together: |
+    variables.inTurn ? dyn(variables.withGpu)
+    : dyn(variables.members.filter(member,
+      member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].orValue(variables.pool) == variables.pool))
+  isIndexed: |
+    variables.job.?completionMode.orValue('') == 'Indexed' && variables.job.parallelism == variables.job.?completions.orValue(0)
+  size: |
+    variables.inTurn ? 1
+    : variables.kind == 'Job' ? (
+      'kai.scheduler/batch-min-member' in variables.ownAnnotations
+        ? int(variables.ownAnnotations['kai.scheduler/batch-min-member'])
+        : variables.isIndexed ? int(variables.job.parallelism) : 1)
+    : variables.job.?elasticPolicy.?minReplicas.hasValue() ? int(variables.job.elasticPolicy.minReplicas)
+    : variables.job.?runPolicy.?schedulingPolicy.?minAvailable.hasValue()
+      ? int(variables.job.runPolicy.schedulingPolicy.minAvailable)
+    : variables.together.map(member, int(member.count)).sum()
+  # The label that a gang's pods have in common, where they have several owners.
+  sharedLabel: |
+    {'JobSet': 'jobset.sigs.k8s.io/jobset-uid', 'LeaderWorkerSet': 'leaderworkerset.sigs.k8s.io/group-key'}
+    [?variables.kind].orValue('')
+  # A JobSet has done this for its Jobs, and a template may state its own gang.
+  statesGang: |
+    variables.inside && variables.size > 1 && !('sublet/gang' in variables.labels)
+    && !(variables.kind == 'Job' && 'sublet/gang-size' in variables.annotations)
+  patched: |
+    variables.applies && (variables.statesGang || size(variables.together) > size(variables.withGpu)
+      || 'kai.scheduler/node-pool' in variables.ownerLabels) ? dyn(variables.together) : dyn([])
+  # On the host KAI groups by the owner. It only needs telling a Job's size, and that a JobSet's Jobs take turns.
+  minMember: |
+    !variables.applies || variables.inside || 'kai.scheduler/batch-min-member' in variables.ownAnnotations ? ''
+    : variables.hasDependencies || (variables.kind == 'Job' && variables.size > 1) ? string(variables.size) : ''
+
+patches:
+- |
+  size(variables.patched) == 0 && variables.minMember == '' ? [] :
+  (has(dyn(object).metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}])
+  + [JSONPatch{op: 'add', path: '/metadata/annotations/sublet~1gang-pool', value: variables.pool}]
+  + (variables.minMember == '' ? []
+    : [JSONPatch{op: 'add', path: '/metadata/annotations/kai.scheduler~1batch-min-member', value: variables.minMember}])
+- |
+  variables.patched.map(member,
+    (has(member.pod.metadata) ? [] : [JSONPatch{op: 'add', path: member.at + '/metadata', value: {}}])
+    + (member.pod.?metadata.?labels.hasValue() ? [] : [JSONPatch{op: 'add', path: member.at + '/metadata/labels', value: {}}])
+    + (member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].hasValue() ? []
+      : [JSONPatch{op: 'add', path: member.at + '/metadata/labels/kai.scheduler~1node-pool', value: variables.pool}])
+    + (!variables.statesGang ? [] :
+      (member.pod.?metadata.?annotations.hasValue() ? []
+        : [JSONPatch{op: 'add', path: member.at + '/metadata/annotations', value: {}}])
+      + [JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-size', value: string(variables.size)}]
+      + (variables.sharedLabel == '' ? []
+        : [JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-by', value: variables.sharedLabel}])))
+  .flatten()

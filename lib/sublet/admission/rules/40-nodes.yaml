@@ -1,0 +1,90 @@
+# Which nodes a pod may run on, and how.
+
+- name: node-selector
+  judges: [pods]
+  when: create
+  why: The selector binds a pod to its pool, whatever it tolerates.
+  holds: |
+    variables.gpu
+      ? variables.selector[?'kai.scheduler/node-pool'].orValue('') == variables.pool
+      : variables.kai || !('dedicated-cpu' in variables.flags)
+        || variables.selector[?'sublet/dedicated'].orValue('') == variables.tenant
+  message: >-
+    a GPU pod needs the nodeSelector kai.scheduler/node-pool=<its pool>; with CPU nodes of your own, any other pod
+    needs sublet/dedicated=<tenant>.
+  cases:
+  - {about: another pool's nodes, like: gpu-pod, denied: {spec: {nodeSelector: {kai.scheduler/node-pool: reserved}}}}
+  - about: shared CPU nodes
+    tenant: apart
+    denied: {}
+    admitted: {spec: {nodeSelector: {sublet/dedicated: apart}, tolerations: [{key: sublet/dedicated, value: apart}]}}
+
+- name: toleration
+  judges: [pods]
+  why: A toleration without a key would let a pod onto any node, and keep it on one that is being drained.
+  holds: variables.newTolerations.all(t, t.?key.orValue('') != '')
+  message: a toleration without a key tolerates every taint. Name the key, or remove it.
+  cases:
+  - about: tolerating everything
+    like: gpu-pod
+    denied: {spec: {tolerations: [{operator: Exists}]}}
+    admitted:
+      spec:
+        tolerations:
+        - {key: nvidia.com/gpu, value: present, effect: NoSchedule}
+        - {key: kubernetes.azure.com/scalesetpriority, value: spot, effect: NoSchedule}
+        - {key: kubernetes.io/arch, operator: Exists}
+
+- name: dedicated-nodes
+  judges: [pods]
+  why: A dedicated pool is for one tenant alone.
+  holds: |
+    variables.newTolerations.all(t,
+      (t.?key.orValue('') != 'sublet/dedicated' || t.?value.orValue('') == variables.tenant)
+      && (t.?key.orValue('') != 'nvidia.com/gpu'
+        || variables.dedicatedPools[?t.?value.orValue('')].orValue(variables.tenant) == variables.tenant))
+  message: this toleration is for another tenant's nodes. Remove it.
+  cases:
+  - {about: another's pool, like: gpu-pod, denied: {spec: {tolerations: [{key: nvidia.com/gpu, value: reserved}]}}}
+  - {about: another's CPU nodes, denied: {spec: {tolerations: [{key: sublet/dedicated, value: apart}]}}}
+  - {about: anyone's CPU nodes, denied: {spec: {tolerations: [{key: sublet/dedicated, operator: Exists}]}}}
+
+- name: cpu-pod-toleration
+  judges: [pods]
+  why: Nothing binds a pod outside the pools to its nodes but taints. It could fill GPU nodes, or the host's own.
+  holds: |
+    variables.kai || variables.newTolerations.all(t,
+      !t.?key.orValue('').matches('^(nvidia[.]com/|node-role[.]kubernetes[.]io/|CriticalAddonsOnly$)')
+      || (t.key + '=' + t.?value.orValue('')) in variables.homeTaints)
+  message: >-
+    a pod without a GPU may not tolerate the taints of GPU nodes or of the host's own. Remove the toleration; to run
+    beside your GPU pods, give it the label kai.scheduler/node-pool=<pool>.
+  cases:
+  - about: squatting on GPU nodes
+    denied: {spec: {tolerations: [{key: nvidia.com/gpu, operator: Exists}]}}
+    admitted: {like: head-pod}
+  - about: the host's control plane
+    denied: {spec: {tolerations: [{key: node-role.kubernetes.io/control-plane, operator: Exists}]}}
+    admitted: {spec: {tolerations: [{key: hub.jupyter.org/dedicated, value: user}]}}
+
+- name: runtime-class
+  judges: [pods]
+  when: create
+  why: NVIDIA's runtimes hand out GPUs by a variable that any image can set, and a vNode tenant must stay in its sandbox.
+  holds: |
+    variables.isolation == 'vnode' && !variables.controlPlane
+      ? variables.runtime == 'vnode'
+      : variables.runtime == '' || (variables.runtime == 'nvidia' && variables.fraction)
+        || (variables.gpu && variables.runtime == variables.poolRuntimes[?variables.pool].orValue(''))
+  message: this pod may not choose that runtime. Remove runtimeClassName; it is filled in where a pool needs one.
+  cases:
+  - {about: NVIDIA's runtime, denied: {spec: {runtimeClassName: nvidia}}}
+  - {about: NVIDIA's CDI runtime, like: fraction-pod, denied: {spec: {runtimeClassName: nvidia-cdi}}}
+  - {about: leaving vNode, tenant: sandbox, denied: {}, admitted: {spec: {runtimeClassName: vnode}}}
+  - about: NVIDIA's runtime outside the pool that has it
+    like: gpu-pod
+    denied: {spec: {runtimeClassName: nvidia}}
+    admitted: {like: share-pod, spec: {runtimeClassName: nvidia}}
+  - about: NVIDIA's runtime for a pod that only names a fraction's container
+    like: fraction-pod
+    denied: {annotations: {gpu-fraction: null, runai/shared-gpu-configmap: null, gpu-fraction-container-name: main}}

@@ -1,0 +1,118 @@
+# The labels and annotations by which KAI counts and groups pods.
+
+- name: frozen
+  judges: [pods, pod-status]
+  when: update
+  why: KAI counts a running pod by what its labels and annotations say now.
+  holds: |
+    variables.touchedLabels.all(key, !(key in ['kai.scheduler/queue', 'kai.scheduler/node-pool'])
+      && !(variables.kai && key in ['spark-app-name', 'spark-app-selector']))
+    && variables.touchedAnnotations.all(key, !key.startsWith('gpu-fraction')
+      && !(key in ['gpu-memory', 'runai/shared-gpu-configmap', 'sublet/gang-size']))
+  message: a pod's queue, pool, gang and GPU fraction cannot change; create a new pod.
+  cases:
+  - about: moving to another own queue
+    like: fraction-pod
+    via: update
+    denied: {labels: {kai.scheduler/queue: sliced.playground}}
+    admitted: {labels: {version: "2"}}
+  - {about: leaving the pool, like: fraction-pod, via: update, denied: {labels: {kai.scheduler/node-pool: null}}}
+  - {about: shrinking a fraction, like: fraction-pod, via: update, denied: {annotations: {gpu-fraction: "0.01"}}}
+  - {about: joining another gang, like: gang-pod, via: update, denied: {labels: {spark-app-selector: g.genomics.other}}}
+  - {about: resizing a gang, like: gang-pod, via: update, denied: {annotations: {sublet/gang-size: "1"}}}
+  - about: changing queue through the status
+    like: fraction-pod
+    via: status
+    denied: {labels: {kai.scheduler/queue: sliced.playground}}
+    admitted: {status: {message: synced}}
+
+- name: kai-internal
+  judges: [pods, owners, pod-status]
+  why: KAI trusts the keys that it sets itself. It joins a pod to a group by name alone, across namespaces.
+  holds: |
+    variables.byKai || (
+      variables.touchedLabels.all(key, !key.startsWith('runai-gpu-group')
+        && (!key.startsWith('kai.scheduler/')
+          || key.matches('^kai[.]scheduler/(queue|node-pool|preemptibility|task-priority)$'))
+        && (key != 'app' || variables.labels[?key].orValue('') != 'kai-resource-reservation'))
+      && variables.touchedAnnotations.all(key, !(key in ['pod-group-name', 'received-resource-type'])
+        && !key.startsWith('nvidia.com/mig-')
+        && (!key.startsWith('kai.scheduler/')
+          || key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$'))))
+  message: >-
+    KAI sets pod-group-name, received-resource-type, runai-gpu-group, nvidia.com/mig-* and most kai.scheduler/* keys
+    itself; do not add, change or remove them.
+  cases:
+  - {about: another's pod group, like: gpu-pod, denied: {annotations: {pod-group-name: theirs}}}
+  - about: skipping the grouper
+    like: gpu-pod
+    denied: {annotations: {kai.scheduler/skip-podgrouper: "true"}}
+    admitted:
+      labels: {kai.scheduler/task-priority: "5"}
+      annotations:
+        kai.scheduler/topology: whole
+        kai.scheduler/segment-size: "4"
+        kai.scheduler/segment-topology-required-placement: rack
+        kai.scheduler/preemption-delay: 5m
+        kai.scheduler/staleness-grace-period: 10m
+  - {about: a GPU group, like: fraction-pod, denied: {labels: {runai-gpu-group: theirs}}}
+  - about: posing as a reservation
+    like: gpu-pod
+    denied: {labels: {app: kai-resource-reservation}}
+    admitted: {labels: {app: trainer}}
+  - {about: a pod group on the owner, like: job, denied: {annotations: {pod-group-name: theirs}}}
+  - about: marking a pod as KAI does
+    like: gpu-pod
+    via: update
+    denied: {annotations: {pod-group-name: pg-probe}}
+    admitted: {annotations: {pod-group-name: pg-probe}, by: pod-grouper}
+  - {about: a pod group through the status, like: gpu-pod, via: status, denied: {annotations: {pod-group-name: theirs}}}
+
+- name: regroup
+  judges: [pods, pod-status]
+  when: update
+  why: KAI regroups a pod whose owners change. In a new group, a running borrower could be non-preemptible.
+  holds: |
+    variables.old.spec.?nodeName.orValue('') == '' || !('pod-group-name' in variables.oldAnnotations)
+    || !('pod-group-name' in variables.touchedAnnotations)
+  message: a pod that has a node stays in its group. Create a new pod.
+  cases:
+  - about: a running pod under a new owner
+    like: gpu-pod
+    via: update
+    by: pod-grouper
+    before: {annotations: {pod-group-name: pg-first}}
+    denied: {annotations: {pod-group-name: pg-second}, before: {annotations: {pod-group-name: pg-first}, spec: {nodeName: gpu-1}}}
+    admitted: {annotations: {pod-group-name: pg-second}}
+
+- name: spark-group
+  judges: [pods]
+  when: create
+  why: With both of Spark's labels, a pod joins whichever group the second names, in any namespace.
+  holds: |
+    !variables.kai || !('spark-app-name' in variables.labels && 'spark-app-selector' in variables.labels)
+    || (variables.gangs && variables.labels['spark-app-selector'].startsWith('g.' + variables.tenant + '.')
+      && variables.annotations[?'sublet/gang-size'].orValue('').matches('^[1-9][0-9]{0,4}$')
+      && !has(variables.new.metadata.ownerReferences))
+  message: >-
+    KAI would take the label spark-app-selector for this pod's group. Remove the label spark-app-name. For a gang,
+    where the cluster has them, use the label sublet/gang and a number in the annotation sublet/gang-size.
+  cases:
+  - about: a group by any name
+    like: gpu-pod
+    denied: {labels: {spark-app-name: a, spark-app-selector: pg-theirs}}
+    admitted: {labels: {spark-app-selector: spark-1}}
+  - {about: another's gang, like: gang-pod, denied: {labels: {spark-app-selector: g.serving.run}}}
+  - {about: the gang of a tenant whose name starts alike, like: gang-pod, denied: {labels: {spark-app-selector: g.genomics-2.run}}}
+  - {about: a gang of no size, like: gang-pod, denied: {annotations: {sublet/gang-size: null}}}
+
+- name: fraction-configmap
+  judges: [pods]
+  when: create
+  why: KAI writes a fraction's GPU into the ConfigMap that this annotation names, and only those names are guarded.
+  holds: |
+    !('runai/shared-gpu-configmap' in variables.annotations)
+    || (variables.fraction && variables.annotations['runai/shared-gpu-configmap'].endsWith('-shared-gpu'))
+  message: remove the annotation runai/shared-gpu-configmap; KAI sets it.
+  cases:
+  - {about: a ConfigMap of one's own, like: fraction-pod, denied: {annotations: {runai/shared-gpu-configmap: mine}}}

@@ -1,0 +1,47 @@
+# What any object may do to the host and its engine.
+
+- name: tracking-id
+  judges: [objects]
+  why: Argo CD takes such an object for part of that Application, and waits for ever to prune one with a finalizer.
+  # A Deployment passes its annotations on to its ReplicaSets.
+  holds: |
+    !('argocd.argoproj.io/tracking-id' in variables.setAnnotations)
+    || !variables.annotations['argocd.argoproj.io/tracking-id'].matches('^([^:]*[_/])?(sublet|tenant)-')
+    || variables.byAdmin || variables.user.startsWith(variables.engineAccounts)
+    || (variables.byPlatform && variables.new.kind == 'ReplicaSet')
+  message: >-
+    this argocd.argoproj.io/tracking-id names one of the platform's Applications. Remove it, or give your own
+    Application a name that starts with neither sublet- nor tenant-.
+  cases:
+  - about: posing as a stage
+    like: config-map
+    denied: {annotations: {argocd.argoproj.io/tracking-id: "sublet-base:/ConfigMap:tenant-serving/probe"}}
+    admitted: {annotations: {argocd.argoproj.io/tracking-id: "my-app:/ConfigMap:tenant-serving/probe"}}
+  - about: posing as a tenant, later
+    like: service
+    via: update
+    denied: {annotations: {argocd.argoproj.io/tracking-id: "argocd_tenant-serving:/Service:tenant-serving/probe"}}
+    admitted: {annotations: {argocd.argoproj.io/tracking-id: "tenant-serving:/Service:tenant-serving/probe"}, by: engine}
+  - about: through a controller's pod
+    by: kubernetes
+    denied: {annotations: {argocd.argoproj.io/tracking-id: "sublet-base:/Pod:tenant-serving/probe"}}
+
+- name: object-size
+  judges: [objects]
+  why: Quotas count objects, not bytes, and all tenants share the host's store.
+  # A Secret's data and a ConfigMap's binaryData arrive in base64.
+  holds: |
+    !(variables.new.kind in ['ConfigMap', 'Secret']) || variables.byPlatform
+    || (!variables.created && ['data', 'binaryData'].all(field, variables.new[?field] == variables.old[?field]))
+    || ['data', 'binaryData'].map(field, ([0] + variables.new[?field].orValue({}).map(key,
+        size(key) + size(bytes(string(variables.new[field][key])))
+          * (variables.new.kind == 'ConfigMap' && field == 'data' ? 4 : 3) / 4)).sum())
+      .sum() <= variables.objectKib * 1024
+  message: "this holds too much data. Put it in an image or a volume. The most, in KiB, is"
+  detail: string(variables.objectKib)
+  cases:
+  - about: a ConfigMap of a megabyte
+    like: config-map
+    denied: {like: large-config-map}
+    admitted: {data: {note: short}}
+  - {about: a Secret of a megabyte, like: config-map, denied: {like: large-secret}}
