@@ -2,7 +2,7 @@
 
 from sublet.component import Cluster, Files, Tenant
 
-from . import examples, for_operators, for_teams
+from . import examples, for_operators, for_teams, gangs
 
 
 def platform(cluster: Cluster) -> Files:
@@ -10,7 +10,7 @@ def platform(cluster: Cluster) -> Files:
 
 
 def tenant(tenant: Tenant) -> Files:
-    files: Files = {"README.md": for_teams.readme(tenant)}
+    files: Files = {"README.md": for_teams.readme(tenant), gangs.PATH: gangs.example(tenant)}
     if tenant.active:
         files |= {examples.path(grant): examples.pod(tenant, grant) for grant in tenant.grants.values()}
     return files

@@ -12,7 +12,8 @@ def name(grant: Grant) -> str:
 
 
 def path(grant: Grant) -> str:
-    return f"examples/{name(grant)}.yaml"
+    suffix = "-pool" if name(grant) == "distributed" else ""  # that name is the distributed job's
+    return f"examples/{name(grant)}{suffix}.yaml"
 
 
 def pod_name(grant: Grant) -> str:
@@ -33,6 +34,8 @@ def pod(tenant: Tenant, grant: Grant) -> Document:
     pool, quota = grant.pool, tenant.spec.quota
     size = {"cpu": cpu_text(min(Decimal("0.1"), quota.cpu)), "memory": bytes_text(min(256 * MI, quota.memory))}
     is_fraction = pool.mode == "fractions"
+    runtime = "vnode" if tenant.tier.isolation == "vnode" else pool.spec.runtime_class
+    user = pool.spec.sharing.user if pool.mode == "mps" else 1000
     container = {
         "name": "cuda",
         "image": image(tenant),
@@ -43,10 +46,11 @@ def pod(tenant: Tenant, grant: Grant) -> Document:
     spec = {
         "schedulerName": names.SCHEDULER,
         "nodeSelector": {names.POOL_LABEL: pool.name},
-        **({"tolerations": [{**pool.taint, "operator": "Equal"}]} if pool.taint else {}),
-        **({"runtimeClassName": "vnode"} if tenant.tier.isolation == "vnode" else {}),
+        "priorityClassName": tenant.tier.usable_classes[0],
+        **({"tolerations": pool.tolerations} if pool.tolerations else {}),
+        **({"runtimeClassName": runtime} if runtime else {}),
         "restartPolicy": "Never",
-        "securityContext": {"runAsNonRoot": True, "runAsUser": 1000, "seccompProfile": {"type": "RuntimeDefault"}},
+        "securityContext": {"runAsNonRoot": user != 0, "runAsUser": user, "seccompProfile": {"type": "RuntimeDefault"}},
         "containers": [container],
     }
     return owned(

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from sublet.component import (
     Grant,
     Tenant,
+    bytes_text,
+    cpu_text,
     in_force,
     markdown,
     names,
@@ -13,7 +15,7 @@ from sublet.component import (
     tier_settings,
 )
 
-from . import examples
+from . import examples, gangs
 
 _STATES = {
     "suspended": "**Suspended.** Running pods go on and everything is kept, but no new pod starts.",
@@ -21,7 +23,7 @@ _STATES = {
 }
 _SHARING = {
     "time-slicing": "Shares of {} take turns on one GPU, and nothing limits the memory that each takes.",
-    "mps": "Shares of {} run side by side on one GPU, each with an equal part of its memory.",
+    "mps": "Shares of {} run side by side on one GPU, each with an equal part of its memory, and share /dev/shm.",
     "fractions": "Nothing stops a fraction of {} from taking more memory than it asked for, so cap it in your code.",
 }
 
@@ -36,7 +38,7 @@ def readme(tenant: Tenant) -> str:
     if not tenant.retired:
         parts += [*_holdings(tenant), *_connecting(tenant)]
         if not tenant.private_nodes:
-            parts += [*_first_job(tenant), *_waiting(tenant)]
+            parts += [*_first_job(tenant), *gangs.section(tenant), *_waiting(tenant)]
         parts += _settings(tenant)
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -45,6 +47,12 @@ def _request(grant: Grant) -> str:
     if grant.pool.mode == "fractions":
         return f'the annotation `{names.FRACTION}: "{examples.fraction(grant)}"`'
     return f"the limit `{grant.offer.resource}: 1`"
+
+
+def _share(grant: Grant) -> str:
+    if grant.pool.spec.dedicated_to:
+        return "any CPU and memory"
+    return f"up to {cpu_text(grant.offer.cpu_share)} CPU, {bytes_text(grant.offer.memory_share)}"
 
 
 def _settings(tenant: Tenant) -> Iterator[str]:
@@ -66,10 +74,11 @@ def _holdings(tenant: Tenant) -> Iterator[str]:
     if tenant.grants:
         rows = [
             f"| `{key}` | {grant.pool.node.gpu} | {grant.offer.amount(grant.guaranteed)} | {plain(grant.limit)} "
-            f"| {_request(grant)} |"
+            f"| {_share(grant)} | {_request(grant)} |"
             for key, grant in tenant.grants.items()
         ]
-        yield "\n".join(["| Pool | Card | Guaranteed | Limit | Ask with |", "|---|---|---|---|---|", *rows])
+        header = ["| Pool | Card | Guaranteed | Limit | With each | Ask with |", "|---|---|---|---|---|---|"]
+        yield "\n".join([*header, *rows])
         notes = [_SHARING[pool.mode].format(f"`{pool.name}`") for pool in tenant.pools if pool.mode in _SHARING]
         yield " ".join(["Above a guarantee you borrow idle GPUs, and lose them when their owner asks.", *notes])
 
@@ -104,16 +113,9 @@ def _first_job(tenant: Tenant) -> Iterator[str]:
             f"are filled in. Where several pools offer the same thing, pick one with the label `{names.POOL_LABEL}`."
         )
     else:
-        yield "Give your own pods the example's labels, `schedulerName`, `nodeSelector` and `tolerations`."
-    for pool in tenant.pools:
-        if pool.spec.topology:
-            yield (
-                f"To keep a job on well-connected GPUs of `{pool.name}`, annotate it with "
-                f"`kai.scheduler/topology: {pool.name}` and "
-                f"`kai.scheduler/topology-required-placement: {pool.spec.topology[-1]}`."
-            )
-    if tenant.has_vcluster:
-        yield "Each pod is scheduled alone: a Job's pods do not wait for each other."
+        yield "Give your own pods the example's labels, scheduler, priority class, node selector and tolerations."
+    classes = ", ".join(f"`{name}`" for name in tenant.tier.usable_classes)
+    yield f"A GPU pod's `priorityClassName` can be {classes}; the first is the default."
 
 
 def _waiting(tenant: Tenant) -> Iterator[str]:

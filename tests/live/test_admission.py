@@ -17,10 +17,13 @@ def named(name, document):
 
 def test_every_example_pod_is_admitted_as_written(platform):
     examples = [(t, each) for t in platform.repo.tenants for each in platform.repo.objects(t, folder="examples")]
-    assert len(examples) == 15
+    assert {example["kind"] for _, example in examples} == {"Pod", "Job", "Service"}
     for tenant, example in examples:
         reply = platform.create(tenant, example)
         assert reply.ok, reply.message
+        if example["kind"] == "Job":
+            member = merged(example["spec"]["template"], {"kind": "Pod", "metadata": {"name": "member"}})
+            assert platform.create(tenant, member).ok
 
 
 @pytest.mark.parametrize("name", [name for name in ALLOWED if ": " not in name])

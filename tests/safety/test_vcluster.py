@@ -1,9 +1,8 @@
 """A control plane is unprivileged, leaves the data behind when it goes, and sends pods to their pools."""
 
 import pytest
-from cel_expr_python import cel
-from cel_expr_python.ext import ext_optional, ext_strings
 
+from tests.support import offline
 from tests.support.repo import OIDC, load_all
 
 
@@ -71,17 +70,6 @@ def test_a_retired_vcluster_is_stopped_and_unreachable(repo, tenant, runs):
     assert bool(plane["statefulSet"]["highAvailability"]["replicas"]) is runs
 
 
-def pool_chosen(policy, pod):
-    """The policy's variables, evaluated in order as an API server would. Its patches add `variables.pool`."""
-    names = {"object": cel.Type.DYN, "variables": cel.Type.DYN}
-    environment = cel.NewEnv(variables=names, extensions=[ext_optional.ExtOptional(), ext_strings.ExtStrings()])
-    variables = {}
-    for variable in policy["spec"]["variables"]:
-        program = environment.compile(variable["expression"])
-        variables[variable["name"]] = program.eval(data={"object": pod, "variables": variables}).plain_value()
-    return variables["pool"]
-
-
 @pytest.mark.parametrize(
     ("tenant", "limits", "annotations", "pool"),
     [
@@ -96,5 +84,6 @@ def pool_chosen(policy, pod):
 )
 def test_a_pod_is_sent_to_the_pool_that_its_tenant_is_granted(repo, tenant, limits, annotations, pool):
     container = {"name": "main", "resources": {"limits": limits}}
-    pod = {"metadata": {"name": "job", "annotations": annotations}, "spec": {"containers": [container]}}
-    assert pool_chosen(inside(repo, tenant, "MutatingAdmissionPolicy"), pod) == pool
+    pod = {"kind": "Pod", "metadata": {"name": "job", "annotations": annotations}, "spec": {"containers": [container]}}
+    result = offline.mutated(offline.inside(repo, tenant, "MutatingAdmissionPolicy"), pod)
+    assert result["metadata"].get("labels", {}).get("kai.scheduler/node-pool", "") == pool

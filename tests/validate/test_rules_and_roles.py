@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from sublet.output.serialize import to_yaml
-from tests.codes.cases.expressions import own_policy
+from tests.codes.cases.expressions import FIRST_RULES, own_policy
 from tests.support.repo import Repo
 
 
@@ -35,7 +35,15 @@ def test_an_expression_is_compiled(repo, expression, cause):
     assert [cause in message for message in found(repo, "cel", "unknown-cel")] == ([True] if cause else [])
 
 
-def test_so_are_those_inside_a_vcluster(repo):
+def test_the_first_releases_rules_pass_with_a_warning_unless_they_are_weakened(repo):
+    FIRST_RULES(repo)
+    assert (found(repo, "isolation-broken"), len(found(repo, "old-component"))) == ([], 1)
+    file = repo.output() / "manifests/policies/admission.yaml"
+    file.write_text(file.read_text().replace("- Deny", "- Audit", 1))
+    assert found(repo, "isolation-broken")
+
+
+def test_the_expressions_inside_a_vcluster_are_compiled(repo):
     file = repo.output("genomics") / "values/vcluster.yaml"
     file.write_text(file.read_text().replace("dyn(object).", "dyn(object.", 1))
     assert found(repo, "cel")

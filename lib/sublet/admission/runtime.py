@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from cel_expr_python import cel
-from cel_expr_python.ext import ext_lists, ext_optional, ext_strings
+from cel_expr_python.ext import ext_optional, ext_strings
 
 _INPUTS = ("object", "oldObject", "request", "namespaceObject", "params", "variables")
 # Without its type's name, `JSONPatch{op: 'add'}` is a map whose keys are these variables.
@@ -51,7 +51,7 @@ def _kubernetes_library() -> Any:
 
 @cache
 def _environment() -> Any:
-    extensions = [ext_optional.ExtOptional(), ext_strings.ExtStrings(), ext_lists.ExtLists(), _kubernetes_library()]
+    extensions = [ext_optional.ExtOptional(), ext_strings.ExtStrings(), _kubernetes_library()]
     return cel.NewEnv(variables=dict.fromkeys((*_INPUTS, *_PATCH_FIELDS), cel.Type.DYN), extensions=extensions)
 
 

@@ -7,6 +7,7 @@ NODE_POOL_LABEL = "sublet/pool"
 DEDICATED = "sublet/dedicated"  # a node label, and the taint of a dedicated CPU pool
 POOL_LABEL = "kai.scheduler/node-pool"
 QUEUE_LABEL = "kai.scheduler/queue"
+HOSTNAME_LABEL = "kubernetes.io/hostname"
 SYNCED_LABEL = "vcluster.loft.sh/managed-by"
 
 # What admission reads from a tenant's Namespace. Each holds a comma-separated list.

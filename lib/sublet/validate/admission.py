@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from sublet import bundled
-from sublet.base.findings import Finding
+from sublet.base.findings import Finding, Place
 from sublet.describe import settings
 from sublet.model.cluster import Cluster
 from sublet.output.render import component
+from sublet.validate import first_rules
 from sublet.validate.manifests import Output
 
 _ENFORCING = ("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "ValidatingPolicy", "ConstraintTemplate")
@@ -37,19 +38,30 @@ def _upholds(found: Any, wanted: Any, key: str = "") -> bool:
     return len(found) == len(wanted) and all(map(_upholds, found, wanted))
 
 
-def _expected(cluster: Cluster) -> Iterator[dict[str, Any]]:
-    for name in ("admission", "network"):
+def _enforces(document: dict[str, Any]) -> bool:
+    return document.get("kind") in _ENFORCING or document.get("apiVersion", "").startswith(("constraints.", "cilium."))
+
+
+def _expected(cluster: Cluster, components: list[str]) -> Iterator[dict[str, Any]]:
+    for name in components:
         module = component((bundled.COMPONENTS,), name)
         assert module, "it ships with Sublet"
         for content in module.platform(cluster).values():
             for each in content if isinstance(content, list) else [content]:
-                if each.get("kind") in _ENFORCING or each.get("apiVersion", "").startswith(("constraints.", "cilium.")):
+                if _enforces(each):
                     yield each
 
 
 def prove(cluster: Cluster, platform: Output) -> Iterator[Finding]:
     present = {(each.data["apiVersion"], each.kind, each.name): each for each in platform.applied}
-    for wanted in _expected(cluster):
+    components = ["admission", "network"]
+    enforcing = [manifest for manifest in platform.applied if _enforces(manifest.data)]
+    if first_rules.are_in_force(cluster.spec.policy_engine, enforcing):
+        components.remove("admission")
+        message = "these are the first release's admission rules, which guard neither PodGroups nor a node's CPU"
+        fix = "remove your copy of components/admission, and write rules of your own as policies beside Sublet's"
+        yield Finding(first_rules.OLD_COMPONENT, Place(platform.folder), message, fix)
+    for wanted in _expected(cluster, components):
         kind, name = wanted["kind"], wanted["metadata"]["name"]
         if (found := present.get((wanted["apiVersion"], kind, name))) is None:
             yield platform.lacks(f"the {kind} {name} is missing, so its rules are not enforced")

@@ -8,7 +8,8 @@ from sublet.admission import runtime
 from sublet.admission.cel import references
 from sublet.base import codes
 from sublet.base.findings import Finding
-from sublet.validate.manifests import File, Output, documents
+from sublet.validate.manifests import File, Output
+from sublet.validate.parsing import documents
 
 BAD_CEL = codes.error("cel", "An expression in a compiled admission policy does not compile.")
 UNKNOWN_CEL = codes.warning("unknown-cel", "An expression calls something that cannot be checked without a cluster.")
@@ -68,5 +69,5 @@ def prove(output: Output) -> Iterator[Finding]:
         yield from _in_policy(manifest, manifest.data)
     values = output.values.get("vcluster")
     if values and isinstance(inside := values.get(*_INSIDE), str):
-        for policy in documents(inside.encode()):
+        for policy in documents(inside.encode(), values.path):
             yield from _in_policy(values, policy, _INSIDE)

@@ -10,6 +10,7 @@ from sublet.model.cluster import Cluster
 from sublet.model.facts import FACTS
 from sublet.model.tenant import Tenant
 from sublet.spec.quantity import amount, plain
+from sublet.validate.first_rules import OLD_COMPONENT
 from sublet.validate.manifests import Manifest, Output
 
 _POD_SECURITY = ["baseline", "restricted"]
@@ -76,11 +77,18 @@ def _quota(tenant: Tenant, output: Output) -> Iterator[Finding]:
     ]
     on_everything = [quota for quota in quotas if not quota.get("spec", "scopeSelector")]
     outside_queues = [quota for quota in quotas if _counts_every_pod_outside_queues(tenant, quota)]
+    # The first release had one quota, which held every pod exactly and counted no objects.
+    counts_objects = len(quotas) != 1 or any(key.startswith("count/") for key in quotas[0].get("spec", "hard") or ())
+    if not counts_objects:
+        fix = "remove your copy of components/tenancy, or have it write the limits of `allowance.whole_namespace`"
+        yield quotas[0].finding(OLD_COMPONENT, ("spec",), f"nothing bounds the number of {tenant.name}'s objects", fix)
     wanted = ((on_everything, allowance.whole_namespace(tenant)), (outside_queues, allowance.outside_queues(tenant)))
     for candidates, limits in wanted:
         for key, most in limits.items():
             found = (amount(quota.get("spec", "hard", key)) for quota in candidates)
-            if not any(limit is not None and limit <= most for limit in found):
+            if any(limit is not None and limit <= most for limit in found):
+                continue
+            if counts_objects or not key.startswith("count/"):
                 yield output.lacks(f"no ResourceQuota holds {tenant.name} to {plain(most)} of {key}")
 
 

@@ -2,6 +2,7 @@
 
 from sublet.output.serialize import to_yaml
 from tests.codes.table import Finding, compiled, steps, write
+from tests.release.surface import STORED
 from tests.support.host import named
 
 
@@ -16,7 +17,12 @@ def own_policy(expression):
     return write("compiled/fleet/platform/manifests/policies/own.yaml", to_yaml(policy))
 
 
+FIRST_RULES = write(
+    "compiled/fleet/platform/manifests/policies/admission.yaml", (STORED / "admission.yaml").read_text()
+)
+
 CASES = [
+    Finding("old-component", steps(compiled, FIRST_RULES), "validate"),
     Finding("cel", steps(compiled, own_policy("size(variables.images")), "validate"),
     Finding("unknown-cel", steps(compiled, own_policy("isURL(variables.images[0])")), "validate"),
 ]

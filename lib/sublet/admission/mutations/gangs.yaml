@@ -8,20 +8,20 @@ variables:
   # Each pod template: where it is, what it holds, and how many of its pods must exist before any starts.
   ofJob: "[{'at': dyn('/spec/template'), 'pod': dyn(variables.job.template), 'count': dyn(variables.job.parallelism)}]"
   ofJobSet: |
-    lists.range(size(variables.job.?replicatedJobs.orValue([]))).map(index, {
+    variables.indices.filter(index, index < size(variables.job.?replicatedJobs.orValue([]))).map(index, {
       'at': dyn('/spec/replicatedJobs/' + string(index) + '/template/spec/template'),
       'pod': dyn(variables.job.replicatedJobs[index].template.spec.template),
       'count': dyn(int(variables.job.replicatedJobs[index].?replicas.orValue(1)) * [
         int(variables.job.replicatedJobs[index].template.spec.?parallelism.orValue(1)),
         int(variables.job.replicatedJobs[index].template.spec.?completions.orValue(1000000))].min())})
+  replicaFields: variables.job.filter(field, field.endsWith('ReplicaSpecs'))
+  roles: "size(variables.replicaFields) == 0 ? dyn({}) : variables.job[variables.replicaFields[0]]"
   # An MPI launcher belongs to a Job of its own, so a vCluster cannot tell whose it is.
   ofKubeflow: |
-    variables.job.filter(field, field.endsWith('ReplicaSpecs')).map(field,
-      variables.job[field].filter(role, !(variables.inside && role == 'Launcher')).map(role, {
-        'at': dyn('/spec/' + field + '/' + role + '/template'),
-        'pod': dyn(variables.job[field][role].?template.orValue({})),
-        'count': dyn(variables.job[field][role].?replicas.orValue(1))}))
-    .flatten()
+    variables.roles.filter(role, !(variables.inside && role == 'Launcher')).map(role, {
+      'at': dyn('/spec/' + string(variables.replicaFields[0]) + '/' + string(role) + '/template'),
+      'pod': dyn(variables.roles[role].?template.orValue({})),
+      'count': dyn(variables.roles[role].?replicas.orValue(1))})
   ofLeaderWorkerSet: |
     ['leaderTemplate', 'workerTemplate'].filter(field, field in variables.job.leaderWorkerTemplate).map(field, {
       'at': dyn('/spec/leaderWorkerTemplate/' + field),
@@ -30,7 +30,7 @@ variables:
   rayGroups: variables.job.?workerGroupSpecs.orValue([])
   ofRay: |
     [{'at': dyn('/spec/headGroupSpec/template'), 'pod': dyn(variables.job.headGroupSpec.template), 'count': dyn(1)}]
-    + lists.range(size(variables.rayGroups)).map(index, {
+    + variables.indices.filter(index, index < size(variables.rayGroups)).map(index, {
       'at': dyn('/spec/workerGroupSpecs/' + string(index) + '/template'),
       'pod': dyn(variables.rayGroups[index].template),
       'count': dyn(variables.rayGroups[index].?suspend.orValue(false) ? 0
@@ -103,15 +103,17 @@ patches:
   + (variables.minMember == '' ? []
     : [JSONPatch{op: 'add', path: '/metadata/annotations/kai.scheduler~1batch-min-member', value: variables.minMember}])
 - |
-  variables.patched.map(member,
-    (has(member.pod.metadata) ? [] : [JSONPatch{op: 'add', path: member.at + '/metadata', value: {}}])
-    + (member.pod.?metadata.?labels.hasValue() ? [] : [JSONPatch{op: 'add', path: member.at + '/metadata/labels', value: {}}])
-    + (member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].hasValue() ? []
-      : [JSONPatch{op: 'add', path: member.at + '/metadata/labels/kai.scheduler~1node-pool', value: variables.pool}])
-    + (!variables.statesGang ? [] :
-      (member.pod.?metadata.?annotations.hasValue() ? []
-        : [JSONPatch{op: 'add', path: member.at + '/metadata/annotations', value: {}}])
-      + [JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-size', value: string(variables.size)}]
-      + (variables.sharedLabel == '' ? []
-        : [JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-by', value: variables.sharedLabel}])))
-  .flatten()
+  variables.patched.filter(member, !has(member.pod.metadata))
+    .map(member, JSONPatch{op: 'add', path: member.at + '/metadata', value: {}})
+  + variables.patched.filter(member, !member.pod.?metadata.?labels.hasValue())
+    .map(member, JSONPatch{op: 'add', path: member.at + '/metadata/labels', value: {}})
+  + variables.patched.filter(member, !member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].hasValue())
+    .map(member, JSONPatch{op: 'add', path: member.at + '/metadata/labels/kai.scheduler~1node-pool', value: variables.pool})
+- |
+  size(variables.patched) == 0 || !variables.statesGang ? [] :
+  variables.patched.filter(member, !member.pod.?metadata.?annotations.hasValue())
+    .map(member, JSONPatch{op: 'add', path: member.at + '/metadata/annotations', value: {}})
+  + variables.patched.map(member,
+    JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-size', value: string(variables.size)})
+  + variables.patched.filter(member, variables.sharedLabel != '').map(member,
+    JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-by', value: variables.sharedLabel})

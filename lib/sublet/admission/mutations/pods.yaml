@@ -55,10 +55,8 @@ host:
   + (has(variables.spec.preemptionPolicy) ? [JSONPatch{op: 'remove', path: '/spec/preemptionPolicy'}] : [])
 # The LimitRange has given its default limit even to a container that requests more.
 - |
-  ['containers', 'initContainers'].map(field, lists.range(size(variables.spec[?field].orValue([]))).map(index,
-    ['cpu', 'memory'].filter(name, 'kubernetes.io/limit-ranger' in variables.annotations
-        && quantity(variables.spec[field][index].?resources.?requests[?name].orValue('0')).asApproximateFloat()
-          > quantity(variables.spec[field][index].?resources.?limits[?name].orValue('1E')).asApproximateFloat())
-      .map(name, JSONPatch{op: 'add', path: '/spec/' + field + '/' + string(index) + '/resources/limits/' + name,
-        value: variables.spec[field][index].resources.requests[name]})))
-  .flatten(2)
+  variables.amounts.filter(amount, amount.name in amount.of.requests && amount.name in amount.of.limits
+    && quantity(string(amount.of.requests[amount.name])).asApproximateFloat()
+      > quantity(string(amount.of.limits[amount.name])).asApproximateFloat())
+  .map(amount,
+    JSONPatch{op: 'add', path: amount.of.at + '/resources/limits/' + amount.name, value: amount.of.requests[amount.name]})

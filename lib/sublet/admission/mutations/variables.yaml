@@ -9,9 +9,13 @@ selector: variables.spec.?nodeSelector.orValue({})
 scheduler: string(variables.spec.?schedulerName.orValue('default-scheduler'))
 granted: variables.grants.split(',').filter(grant, grant != '')
 ownPools: variables.granted.map(grant, grant.split('=')[0])
+# Kubernetes 1.34 has no way to count in CEL, and a patch needs a list's index.
+indices: |
+  [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31]
 
 # The pool
-limits: (variables.spec.containers + variables.spec.?initContainers.orValue([])).map(c, c.?resources.?limits.orValue({}))
+containers: variables.spec.containers + variables.spec.?initContainers.orValue([])
+limits: variables.containers.map(c, c.?resources.?limits.orValue({}))
 fraction: variables.annotations.exists(key, key in ['gpu-fraction', 'gpu-memory'])
 usable: |
   variables.granted.filter(grant, grant.endsWith('=gpu-fraction')
@@ -44,7 +48,7 @@ missingTolerations: |
       : [dyn({'key': variables.nodeTaint, 'operator': 'Equal', 'value': variables.nodeValue, 'effect': 'NoSchedule'})])
     + (variables.pool == '' ? variables.homeTolerations : variables.poolTolerations[?variables.pool].orValue([])))
   .filter(wanted, !variables.spec.?tolerations.orValue([]).exists(t, t.?key.orValue('') == wanted.key
-    && t.?value.orValue('') == wanted.value && t.?effect.orValue('') in ['', wanted.effect]))
+    && t.?value.orValue('') == wanted.value && t.?effect.orValue('') in ['', string(wanted.effect)]))
 
 # The class
 className: string(variables.spec.?priorityClassName.orValue(''))
@@ -54,6 +58,17 @@ chosenClass: |
 toKai: |
   variables.scheduler == 'kai-scheduler'
   || (variables.placing && variables.pool != '' && variables.scheduler == 'default-scheduler')
+
+# Each container's CPU and memory, where the LimitRange may have given it a default limit
+sized: |
+  variables.indices.filter(index, index < size(variables.containers) && 'kubernetes.io/limit-ranger' in variables.annotations)
+  .map(index, {
+    'at': dyn(index < size(variables.spec.containers) ? '/spec/containers/' + string(index)
+      : '/spec/initContainers/' + string(index - size(variables.spec.containers))),
+    'requests': dyn(variables.containers[index].?resources.?requests.orValue({})),
+    'limits': dyn(variables.limits[index])})
+amounts: |
+  variables.sized.map(c, {'name': dyn('cpu'), 'of': dyn(c)}) + variables.sized.map(c, {'name': dyn('memory'), 'of': dyn(c)})
 
 # The gang that a pod belongs to, as KAI will name its group. KAI joins by name across namespaces, so the tenant's
 # name is in it.

@@ -10,11 +10,12 @@ spec:
   schedulerName: kai-scheduler
   nodeSelector:
     kai.scheduler/node-pool: dev
+  priorityClassName: train
   tolerations:
   - key: nvidia.com/gpu
+    operator: Equal
     value: dev
     effect: NoSchedule
-    operator: Equal
   restartPolicy: Never
   securityContext:
     runAsNonRoot: true

@@ -10,11 +10,12 @@ spec:
   schedulerName: kai-scheduler
   nodeSelector:
     kai.scheduler/node-pool: l4
+  priorityClassName: train
   tolerations:
   - key: nvidia.com/gpu
+    operator: Equal
     value: l4
     effect: NoSchedule
-    operator: Equal
   restartPolicy: Never
   securityContext:
     runAsNonRoot: true

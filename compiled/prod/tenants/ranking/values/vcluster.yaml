@@ -127,8 +127,10 @@ experimental:
             expression: variables.meta.?annotations.orValue({})
           - name: fraction
             expression: variables.annotations.exists(key, key in ['gpu-fraction', 'gpu-memory'])
+          - name: containers
+            expression: variables.spec.containers + variables.spec.?initContainers.orValue([])
           - name: limits
-            expression: "(variables.spec.containers + variables.spec.?initContainers.orValue([])).map(c, c.?resources.?limits.orValue({}))"
+            expression: variables.containers.map(c, c.?resources.?limits.orValue({}))
           - name: usable
             expression: |-
               variables.granted.filter(grant, grant.endsWith('=gpu-fraction')
@@ -166,7 +168,7 @@ experimental:
                   : [dyn({'key': variables.nodeTaint, 'operator': 'Equal', 'value': variables.nodeValue, 'effect': 'NoSchedule'})])
                 + (variables.pool == '' ? variables.homeTolerations : variables.poolTolerations[?variables.pool].orValue([])))
               .filter(wanted, !variables.spec.?tolerations.orValue([]).exists(t, t.?key.orValue('') == wanted.key
-                && t.?value.orValue('') == wanted.value && t.?effect.orValue('') in ['', wanted.effect]))
+                && t.?value.orValue('') == wanted.value && t.?effect.orValue('') in ['', string(wanted.effect)]))
           - name: usesGpu
             expression: variables.pool in variables.usable
           - name: poolRuntimes
@@ -309,9 +311,11 @@ experimental:
             expression: dyn(object).spec
           - name: ofJob
             expression: "[{'at': dyn('/spec/template'), 'pod': dyn(variables.job.template), 'count': dyn(variables.job.parallelism)}]"
+          - name: indices
+            expression: "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31]"
           - name: ofJobSet
             expression: |-
-              lists.range(size(variables.job.?replicatedJobs.orValue([]))).map(index, {
+              variables.indices.filter(index, index < size(variables.job.?replicatedJobs.orValue([]))).map(index, {
                 'at': dyn('/spec/replicatedJobs/' + string(index) + '/template/spec/template'),
                 'pod': dyn(variables.job.replicatedJobs[index].template.spec.template),
                 'count': dyn(int(variables.job.replicatedJobs[index].?replicas.orValue(1)) * [
@@ -328,23 +332,25 @@ experimental:
           - name: ofRay
             expression: |-
               [{'at': dyn('/spec/headGroupSpec/template'), 'pod': dyn(variables.job.headGroupSpec.template), 'count': dyn(1)}]
-              + lists.range(size(variables.rayGroups)).map(index, {
+              + variables.indices.filter(index, index < size(variables.rayGroups)).map(index, {
                 'at': dyn('/spec/workerGroupSpecs/' + string(index) + '/template'),
                 'pod': dyn(variables.rayGroups[index].template),
                 'count': dyn(variables.rayGroups[index].?suspend.orValue(false) ? 0
                   : int(variables.rayGroups[index].?numOfHosts.orValue(1))
                     * int(variables.rayGroups[index].?minReplicas.orValue(0) > 0
                       ? variables.rayGroups[index].minReplicas : variables.rayGroups[index].?replicas.orValue(0)))})
+          - name: replicaFields
+            expression: variables.job.filter(field, field.endsWith('ReplicaSpecs'))
+          - name: roles
+            expression: 'size(variables.replicaFields) == 0 ? dyn({}) : variables.job[variables.replicaFields[0]]'
           - name: inside
             expression: "true"
           - name: ofKubeflow
             expression: |-
-              variables.job.filter(field, field.endsWith('ReplicaSpecs')).map(field,
-                variables.job[field].filter(role, !(variables.inside && role == 'Launcher')).map(role, {
-                  'at': dyn('/spec/' + field + '/' + role + '/template'),
-                  'pod': dyn(variables.job[field][role].?template.orValue({})),
-                  'count': dyn(variables.job[field][role].?replicas.orValue(1))}))
-              .flatten()
+              variables.roles.filter(role, !(variables.inside && role == 'Launcher')).map(role, {
+                'at': dyn('/spec/' + string(variables.replicaFields[0]) + '/' + string(role) + '/template'),
+                'pod': dyn(variables.roles[role].?template.orValue({})),
+                'count': dyn(variables.roles[role].?replicas.orValue(1))})
           - name: members
             expression: |-
               variables.kind == 'Job' ? dyn(variables.ofJob)
@@ -385,8 +391,10 @@ experimental:
             expression: variables.meta.?annotations.orValue({})
           - name: fraction
             expression: variables.annotations.exists(key, key in ['gpu-fraction', 'gpu-memory'])
+          - name: containers
+            expression: variables.spec.containers + variables.spec.?initContainers.orValue([])
           - name: limits
-            expression: "(variables.spec.containers + variables.spec.?initContainers.orValue([])).map(c, c.?resources.?limits.orValue({}))"
+            expression: variables.containers.map(c, c.?resources.?limits.orValue({}))
           - name: usable
             expression: |-
               variables.granted.filter(grant, grant.endsWith('=gpu-fraction')
@@ -459,18 +467,19 @@ experimental:
                 + [JSONPatch{op: 'add', path: '/metadata/annotations/sublet~1gang-pool', value: variables.pool}]
                 + (variables.minMember == '' ? []
                   : [JSONPatch{op: 'add', path: '/metadata/annotations/kai.scheduler~1batch-min-member', value: variables.minMember}]))
-                + (variables.patched.map(member,
-                  (has(member.pod.metadata) ? [] : [JSONPatch{op: 'add', path: member.at + '/metadata', value: {}}])
-                  + (member.pod.?metadata.?labels.hasValue() ? [] : [JSONPatch{op: 'add', path: member.at + '/metadata/labels', value: {}}])
-                  + (member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].hasValue() ? []
-                    : [JSONPatch{op: 'add', path: member.at + '/metadata/labels/kai.scheduler~1node-pool', value: variables.pool}])
-                  + (!variables.statesGang ? [] :
-                    (member.pod.?metadata.?annotations.hasValue() ? []
-                      : [JSONPatch{op: 'add', path: member.at + '/metadata/annotations', value: {}}])
-                    + [JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-size', value: string(variables.size)}]
-                    + (variables.sharedLabel == '' ? []
-                      : [JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-by', value: variables.sharedLabel}])))
-                .flatten())
+                + (variables.patched.filter(member, !has(member.pod.metadata))
+                  .map(member, JSONPatch{op: 'add', path: member.at + '/metadata', value: {}})
+                + variables.patched.filter(member, !member.pod.?metadata.?labels.hasValue())
+                  .map(member, JSONPatch{op: 'add', path: member.at + '/metadata/labels', value: {}})
+                + variables.patched.filter(member, !member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].hasValue())
+                  .map(member, JSONPatch{op: 'add', path: member.at + '/metadata/labels/kai.scheduler~1node-pool', value: variables.pool}))
+                + (size(variables.patched) == 0 || !variables.statesGang ? [] :
+                variables.patched.filter(member, !member.pod.?metadata.?annotations.hasValue())
+                  .map(member, JSONPatch{op: 'add', path: member.at + '/metadata/annotations', value: {}})
+                + variables.patched.map(member,
+                  JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-size', value: string(variables.size)})
+                + variables.patched.filter(member, variables.sharedLabel != '').map(member,
+                  JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-by', value: variables.sharedLabel}))
         ---
         apiVersion: admissionregistration.k8s.io/v1
         kind: MutatingAdmissionPolicyBinding

@@ -11,11 +11,12 @@ spec:
   schedulerName: kai-scheduler
   nodeSelector:
     kai.scheduler/node-pool: h100
+  priorityClassName: train
   tolerations:
   - key: nvidia.com/gpu
+    operator: Equal
     value: h100
     effect: NoSchedule
-    operator: Equal
   restartPolicy: Never
   securityContext:
     runAsNonRoot: true

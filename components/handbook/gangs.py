@@ -1,0 +1,98 @@
+"""A distributed job for a team to start from, and what its README says of gangs."""
+
+from collections.abc import Iterator
+
+from sublet.component import Document, Grant, Tenant, names, owned
+
+from . import examples
+
+PATH, _NAME, _SIZE = "examples/distributed.yaml", "try-distributed", 2
+
+
+def _has_gangs(tenant: Tenant) -> bool:
+    """In a namespace KAI sees the Job. From a vCluster it sees only pods, whose group the host must mutate."""
+    return not tenant.has_vcluster or tenant.cluster.host_defaults is not None
+
+
+def _grant(tenant: Tenant) -> Grant | None:
+    """Whole GPUs if it has two, or else any two units."""
+    enough = [grant for grant in tenant.grants.values() if grant.limit >= _SIZE]
+    return min(enough, key=lambda grant: grant.pool.mode != "whole", default=None)
+
+
+def example(tenant: Tenant) -> list[Document]:
+    grant = _grant(tenant)
+    if not (grant and tenant.active and _has_gangs(tenant)):
+        return []
+    pod = examples.pod(tenant, grant)
+    rank = {"fieldRef": {"fieldPath": "metadata.annotations['batch.kubernetes.io/job-completion-index']"}}
+    container = pod["spec"]["containers"][0] | {
+        "command": ["sh", "-c", 'echo "rank $RANK of $WORLD_SIZE, led by $MASTER_ADDR" && nvidia-smi -L'],
+        "env": [
+            {"name": "RANK", "valueFrom": rank},
+            {"name": "WORLD_SIZE", "value": str(_SIZE)},
+            {"name": "MASTER_ADDR", "value": f"{_NAME}-0.{_NAME}"},
+            {"name": "MASTER_PORT", "value": "29500"},
+        ],
+    }
+    template = {
+        "metadata": {key: pod["metadata"][key] for key in ("labels", "annotations") if key in pod["metadata"]},
+        "spec": pod["spec"] | {"subdomain": _NAME, "containers": [container]},
+    }
+    job = {"completionMode": "Indexed", "completions": _SIZE, "parallelism": _SIZE, "template": template}
+    service = {"clusterIP": "None", "selector": {"batch.kubernetes.io/job-name": _NAME}}
+    size = None if tenant.cluster.host_defaults else {"kai.scheduler/batch-min-member": str(_SIZE)}
+    namespace = pod["metadata"].get("namespace")
+    return [
+        owned(tenant, "v1", "Service", _NAME, namespace, keep=False, spec=service),
+        owned(tenant, "batch/v1", "Job", _NAME, namespace, annotations=size, keep=False, spec=job),
+    ]
+
+
+def section(tenant: Tenant) -> Iterator[str]:
+    if not (tenant.grants and tenant.active):
+        return
+    yield "## Run a distributed job"
+    if not _has_gangs(tenant):
+        yield (
+            "Gangs are off here: each pod is scheduled alone, and a Job's pods do not wait for each other. They need "
+            "a host with Kubernetes 1.36 or Kyverno, or a tier without a vCluster."
+        )
+        return
+    if _grant(tenant):
+        yield f"This Indexed Job's {_SIZE} pods start together or not at all, each with what `torchrun` needs:"
+        yield f"```sh\nkubectl apply -f {PATH}\nkubectl logs -f -l batch.kubernetes.io/job-name={_NAME}\n```"
+    else:
+        yield f"That takes a `limit` of {_SIZE} or more in one pool."
+    if not tenant.cluster.host_defaults:
+        yield (
+            "Give your own Job its size in the annotation `kai.scheduler/batch-min-member`, and a gang's CPU-only head "
+            "the same labels, `schedulerName` and `tolerations` as its workers."
+        )
+    elif tenant.has_vcluster:
+        yield (
+            "Any Indexed Job starts whole in this way, as does a JobSet, PyTorchJob, LeaderWorkerSet or RayCluster "
+            "once you have installed its operator. So do other pods with the same label `sublet/gang: <name>` and the "
+            'annotation `sublet/gang-size: "<number>"`.'
+        )
+    else:
+        yield "Any Indexed Job starts whole in this way, as do operators' training jobs, with their CPU-only heads."
+    if tenant.tier.workloads:
+        yield f"You can use these operators' kinds: {', '.join(tenant.tier.workloads)}."
+    yield (
+        "Jobs beyond your limit wait whole, and run in turn. At your limit, give a Deployment `maxSurge: 0`, or its "
+        "update waits for a GPU that its old pod holds."
+    )
+    for pool in tenant.pools:
+        # On one node, no job of several nodes can be placed.
+        if levels := [level for level in pool.spec.topology if level != names.HOSTNAME_LABEL]:
+            yield (
+                f"To keep a job on well-connected GPUs of `{pool.name}`, annotate it with `kai.scheduler/topology: "
+                f"{pool.name}` and `kai.scheduler/topology-required-placement: {levels[-1]}`."
+            )
+        elif pool.spec.topology:
+            yield (
+                f"To keep a job on as few nodes of `{pool.name}` as it can have, annotate it with "
+                f"`kai.scheduler/topology: {pool.name}` and "
+                f"`kai.scheduler/topology-preferred-placement: {names.HOSTNAME_LABEL}`."
+            )
