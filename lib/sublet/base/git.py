@@ -15,7 +15,7 @@ from sublet.base.findings import Failure, shown
 _FILE_MODES = ("100644", "100755")
 
 
-def _git(root: Path, *arguments: str, feed: bytes | None = None) -> bytes | None:
+def run(root: Path, *arguments: str, feed: bytes | None = None) -> bytes | None:
     try:
         done = subprocess.run(["git", "-C", root, *arguments], input=feed, capture_output=True)
     except FileNotFoundError:
@@ -25,14 +25,14 @@ def _git(root: Path, *arguments: str, feed: bytes | None = None) -> bytes | None
 
 def _listed(root: Path, what: str, *arguments: str) -> list[str]:
     """The entries of a command that was given `-z`. A failure must never read as an empty list."""
-    output = _git(root, *arguments)
+    output = run(root, *arguments)
     if output is None:
         raise Failure(f"git cannot list {what}; fetch the base and its history in full")
     return [entry for entry in os.fsdecode(output).split("\0") if entry]
 
 
 def _commit(root: Path, ref: str) -> str | None:
-    found = _git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    found = run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     return found.decode().strip() if found else None
 
 
@@ -59,7 +59,7 @@ def read_blobs(root: Path, blobs: Mapping[str, str]) -> dict[str, bytes]:
     if not blobs:
         return {}
     feed = "".join(f"{blob}\n" for blob in blobs.values()).encode()
-    stream = _git(root, "cat-file", "--batch=%(objectsize)", feed=feed) or b""
+    stream = run(root, "cat-file", "--batch=%(objectsize)", feed=feed) or b""
     contents, position = {}, 0
     for name in blobs:
         size = re.compile(rb"([0-9]+)\n").match(stream, position)
@@ -106,7 +106,7 @@ class Snapshot:
 
     @property
     def is_ancestor(self) -> bool:
-        return not self.commit or _git(self.root, "merge-base", "--is-ancestor", self.commit, "HEAD") is not None
+        return not self.commit or run(self.root, "merge-base", "--is-ancestor", self.commit, "HEAD") is not None
 
 
 def _of_commit(root: Path, commit: str) -> Snapshot:
@@ -119,12 +119,12 @@ def _of_commit(root: Path, commit: str) -> Snapshot:
             links.add(path)
         elif ".." not in path.split("/"):
             tree[path] = blob
-    folder = os.fsdecode(_git(root, "rev-parse", "--show-prefix") or b"").removesuffix("\n")
+    folder = os.fsdecode(run(root, "rev-parse", "--show-prefix") or b"").removesuffix("\n")
     return Snapshot(root, commit, folder, folder, tree, frozenset(links))
 
 
 def snapshot(root: Path, ref: str) -> Snapshot:
-    shallow = _git(root, "rev-parse", "--is-shallow-repository")
+    shallow = run(root, "rev-parse", "--is-shallow-repository")
     if shallow is None:
         raise Failure(f"{root} is not in a git repository that git will read; run `git init` and commit")
     if commit := _commit(root, ref):
@@ -137,7 +137,7 @@ def snapshot(root: Path, ref: str) -> Snapshot:
     child = re.fullmatch(r"(.+)(\^1?|~1?)", ref)
     before_first_commit = child and _commit(root, child[1])
     # GitHub names the commit before a branch's first push with zeros.
-    if before_first_commit or set(ref) == {"0"} or _git(root, "rev-list", "--all", "--max-count=1") == b"":
+    if before_first_commit or set(ref) == {"0"} or run(root, "rev-list", "--all", "--max-count=1") == b"":
         return Snapshot(root, None)
     raise Failure(f"git knows no commit {shown(ref)}; check the name, or run `git fetch`")
 

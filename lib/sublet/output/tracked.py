@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sublet.base import codes
 from sublet.base.findings import Failure, Finding, Place, listing
-from sublet.base.git import _git, folder_in_repository
+from sublet.base.git import folder_in_repository, run
 from sublet.output.spared import may_be_committed
 from sublet.output.tree import COMPILED, Difference
 
@@ -20,7 +20,7 @@ _REWRITING_ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
 
 def _ask(root: Path, *arguments: str, feed: bytes = b"") -> list[str]:
     """Every call here answers with fields that end in a NUL."""
-    answer = _git(root, *arguments, feed=feed)
+    answer = run(root, *arguments, feed=feed)
     if answer is None:
         raise Failure("git will not read this repository")
     return os.fsdecode(answer).split("\0")[:-1]

@@ -6,11 +6,12 @@ from urllib.parse import urlsplit
 from pydantic import Field, model_validator
 
 from sublet.spec.base import Mistake, Section
-from sublet.spec.fields import DISTINCT, Cidrs, Host, Minor, Name, Ports, Text, Version, between, matching
+from sublet.spec.fields import DISTINCT, Cidrs, Group, Host, Minor, Name, Ports, Text, Version, between, matching
 from sublet.spec.hardware import GpuModel, NodeType
 from sublet.spec.markers import OpenIfAbsent
 from sublet.spec.pool import LabelKey, LabelValue, PoolSpec
 from sublet.spec.quantity import Count
+from sublet.spec.self_service import ForgeTeam
 from sublet.spec.tenant import GrantSpec
 from sublet.spec.workloads import KindName, WorkloadKind
 
@@ -179,6 +180,8 @@ class ClusterSpec(Section):
     """Leave out for a cluster that already exists."""
     gitops: GitOps
     """How the output reaches the cluster."""
+    forge_teams: dict[Group, ForgeTeam] = Field(default_factory=dict)
+    """For each owner group, the team on GitHub or group on GitLab that has the same people."""
     policy_engine: Literal["native", "kyverno", "gatekeeper"] = "native"
     """What enforces the admission rules."""
     policy_engine_installed: bool = False

@@ -19,6 +19,7 @@ from sublet.spec.markers import (
     widening,
 )
 from sublet.spec.quantity import Bytes, Count, Cpu, Units
+from sublet.spec.self_service import SelfService
 from sublet.spec.workloads import KindName
 
 # KAI's own classes. It never preempts the last two, so they run only within a guarantee.
@@ -113,6 +114,8 @@ class Tier(Section):
     """The most data in one ConfigMap or Secret on the host, in KiB."""
     ceilings: Ceilings = Field(default_factory=Ceilings)
     """The most that one tenant file may ask for."""
+    self_service: SelfService | None = None
+    """Owners change their tenants within `ceilings`, which it requires, with [no reviewer](self-service.md)."""
     queue: QueuePolicy = Field(default_factory=QueuePolicy)
     """How KAI treats the tenants' queues."""
     images: Images = Field(default_factory=Images)
