@@ -4,6 +4,7 @@ import pytest
 
 from sublet.spec.tier import Ceilings
 from tests.codes.table import edit, platform, pool, steps
+from tests.support.repo import EXISTING
 
 GI = 2**30
 
@@ -20,6 +21,26 @@ def grant(offer, key):
     return lambda value: {"gpu": {offer: {key: value}}}
 
 
+def device(name):
+    return lambda amount: {"quota": {"devices": {name: amount}}}
+
+
+def ports(count):
+    return list(range(8000, 8000 + count))
+
+
+def public_ports(count):
+    return {"network": {"public_ports": ports(count)}}
+
+
+def ranges(count):
+    return {"network": {"egress": [{"cidr": f"10.20.{port % 250}.{port // 250}"} for port in ports(count)]}}
+
+
+def ports_for_a_visitor(count):
+    return {"network": {"allow_from": [{"tenant": "serving", "ports": ports(count)}]}}
+
+
 # The ceiling, its value, what the tenant sets, the most that passes, and the smallest step above.
 CEILINGS = [
     ("cpu", 10, quota("cpu"), 10, "10001m"),
@@ -32,7 +53,26 @@ CEILINGS = [
     ("gpu_guaranteed", 0.5, grant("sliced", "guaranteed"), 2, 3),
     ("gpu_limit", 0.3, grant("parts", "limit"), 0.3, 0.31),
     ("gpu_limit", 1, grant("sliced", "limit"), 4, 5),
+    ("cpu_limit", 20, quota("cpu_limit"), 20, "20001m"),
+    ("memory_limit", "40Gi", quota("memory_limit"), "40Gi", 40 * GI + 1),
+    ("ephemeral_storage", "40Gi", quota("ephemeral_storage"), "40Gi", 40 * GI + 1),
+    ("ephemeral_storage", "40Gi", quota("ephemeral_storage"), "40Gi", None),
+    ("pods", 300, quota("pods"), 300, 301),
+    ("objects", 600, quota("objects"), 600, 601),
+    ("devices", 4, device("rdma/hca"), 4, 5),
+    ("huge_pages", "4Gi", device("hugepages-2Mi"), "4Gi", 4 * GI + 1),
+    ("weight", 3, grant("sliced", "weight"), 3, 4),
+    ("control_plane_replicas", 2, control_plane("replicas"), 2, 3),
+    ("network_rules", 3, public_ports, 3, 4),
+    ("network_rules", 3, ranges, 3, 4),
+    ("network_rules", 3, ports_for_a_visitor, 3, 4),
 ]
+
+
+@pytest.fixture
+def equipped(repo):
+    node = {"cpu": 16, "memory": "64Gi", "devices": {"rdma/hca": 100, "hugepages-2Mi": "16Gi"}}
+    return repo.set("platform", **EXISTING, pools={"fabric": {"node": node, "nodes": 1}})
 
 
 def test_every_ceiling_has_a_boundary():
@@ -40,10 +80,34 @@ def test_every_ceiling_has_a_boundary():
 
 
 @pytest.mark.parametrize(("ceiling", "value", "asking", "most", "above"), CEILINGS)
-def test_a_tenant_may_reach_a_ceiling_and_not_pass_it(repo, ceiling, value, asking, most, above):
-    repo.add_tier("capped", ceilings={ceiling: value})
+def test_a_tenant_may_reach_a_ceiling_and_not_pass_it(equipped, ceiling, value, asking, most, above):
+    repo = equipped.add_tier("capped", ceilings={ceiling: value}, load_balancers=1)
     assert repo.add("team", "capped", **asking(most)).findings() == []
     assert [finding["code"] for finding in repo.add("team", "capped", **asking(above)).findings()] == ["ceiling"]
+
+
+# The one ceiling that is set, what the tenant sets, the most that passes in silence, and the smallest step above.
+IMPLIED = [
+    ({"cpu": 10}, quota("pods"), 2000, 2001),
+    ({"cpu": 10}, quota("cpu_limit"), 2048, 2049),
+    ({"cpu": 2000}, quota("cpu_limit"), 4000, 4001),
+    ({"storage": "30Ti"}, quota("ephemeral_storage"), "30Ti", "31Ti"),
+    ({"cpu": 10}, device("rdma/hca"), 64, 65),
+    ({"cpu": 10}, grant("sliced", "weight"), 10, 11),
+    ({"cpu": 10}, control_plane("replicas"), 3, 4),
+    ({"cpu": 10}, ports_for_a_visitor, 256, 257),
+    ({"pods": 300}, quota("cpu"), 1024, "1024001m"),
+    ({"gpu_guaranteed": 0}, grant("whole", "limit"), 64, 65),
+]
+
+
+@pytest.mark.parametrize(("ceilings", "asking", "most", "above"), IMPLIED)
+def test_passing_an_implied_ceiling_is_only_a_warning(equipped, ceilings, asking, most, above):
+    repo = equipped.add_tier("capped", ceilings=ceilings)
+    assert repo.add("team", "capped", **asking(most)).findings("implied-ceiling") == []
+    (finding,) = repo.add("team", "capped", **asking(above)).findings("implied-ceiling")
+    assert finding["severity"] == "warning"
+    assert repo.findings("ceiling") == []
 
 
 def egress(cidr):

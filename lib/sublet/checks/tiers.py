@@ -1,17 +1,13 @@
 """What a tenant's tier lets it have."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
 from sublet.base import codes
 from sublet.base.findings import Finding, Place, listing
 from sublet.checks.registry import Context, check
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
-from sublet.spec.quantity import bytes_text, cpu_text
-from sublet.spec.tenant import ControlPlane
 
-CEILING = codes.error("ceiling", "A tenant asks for more than its tier allows.")
 TRUST = codes.error("trust", "An untrusted tenant would share a GPU in software, or has no vCluster.")
 ISOLATION = codes.error("isolation", "A grant cannot work at the tenant's isolation level.")
 DEDICATED = codes.error("dedicated", "A grant is on a pool dedicated to another tenant.")
@@ -23,7 +19,6 @@ def tenants_keep_to_their_tier(cluster: Cluster, context: Context) -> Iterator[F
     for tenant in cluster.live_tenants:
         yield from _trust(tenant)
         yield from _grants(tenant)
-        yield from _ceilings(tenant)
 
 
 def _trust(tenant: Tenant) -> Iterator[Finding]:
@@ -67,28 +62,3 @@ def _grants(tenant: Tenant) -> Iterator[Finding]:
             )
         if problem:
             yield Finding(problem[0], tenant.place.at("gpu", key), problem[1], problem[2])
-
-
-def _ceilings(tenant: Tenant) -> Iterator[Finding]:
-    ceilings, quota = tenant.tier.ceilings, tenant.spec.quota
-
-    def over(keys: tuple[str, ...], asked: str, most: str) -> Finding:
-        message = f"{tenant.name} asks for {asked}, and {tenant.tier_name} has a ceiling of {most}"
-        return Finding(CEILING, tenant.place.at(*keys), message, f"lower it to {most}, or ask for another tier")
-
-    if ceilings.cpu is not None and quota.cpu > ceilings.cpu:
-        yield over(("quota", "cpu"), f"{cpu_text(quota.cpu)} CPU", cpu_text(ceilings.cpu))
-    for key in ("memory", "storage"):
-        if (most := getattr(ceilings, key)) is not None and getattr(quota, key) > most:
-            yield over(("quota", key), f"{bytes_text(getattr(quota, key))} of {key}", bytes_text(most))
-    # The control plane comes on top of the quota, so it must not be a way round the ceiling.
-    for key, name in (("cpu_limit", "cpu"), ("memory_limit", "memory"), ("storage", "storage")):
-        most, asked = getattr(ceilings, name), getattr(tenant.spec.control_plane, key)
-        if tenant.has_vcluster and most is not None and asked > max(most, ControlPlane.model_fields[key].default):
-            text = cpu_text if name == "cpu" else bytes_text
-            yield over(("control_plane", key), f"a control plane {key} of {text(asked)}", text(most))
-    for key in ("guaranteed", "limit"):
-        if (most := getattr(ceilings, f"gpu_{key}")) is not None:
-            gpus = sum(Fraction(getattr(grant, key)) * grant.offer.gpu_share for grant in tenant.grants.values())
-            if gpus > Fraction(most):
-                yield over(("gpu",), f"{float(gpus):.4g} physical GPUs ({key})", str(most))

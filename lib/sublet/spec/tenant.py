@@ -6,11 +6,13 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from sublet.spec.base import Mistake, Section
+from sublet.spec.bounds import Ceiling
 from sublet.spec.fields import DISTINCT, POSITIVE, Cidr, DeviceName, Group, Host, Name, Ports, Text, between
 from sublet.spec.markers import (
     ADDING_WIDENS,
     ANY_CHANGE_WIDENS,
     NEUTRAL,
+    Access,
     Effective,
     OpenIfAbsent,
     VclusterOnly,
@@ -20,14 +22,17 @@ from sublet.spec.quantity import GI, MI, Bytes, Count, Cpu, DeviceAmount, Units,
 
 # An empty list would mean every port, so that removing the last one would open them all.
 SomePorts = Annotated[Ports, Field(min_length=1), OpenIfAbsent("every port")]
+_DEVICES = Ceiling("devices", for_huge_pages="huge_pages")
+_UNBOUNDS_DISKS = Access(lambda old, new: old is not None and new is None).meaning("can fill the nodes' disks")
+_RULES = Ceiling("network_rules")
 
 
 class GrantSpec(Section):
-    guaranteed: Annotated[Units, NEUTRAL] = Decimal(0)
+    guaranteed: Annotated[Units, NEUTRAL, Ceiling("gpu_guaranteed", in_physical_gpus=True)] = Decimal(0)
     """Always available, in the pool's unit: GPUs, shares or slices."""
-    limit: Annotated[Units | None, NEUTRAL, Effective("most")] = None
+    limit: Annotated[Units | None, NEUTRAL, Effective("most"), Ceiling("gpu_limit", in_physical_gpus=True)] = None
     """The most in use at once, borrowing idle units. Defaults to `guaranteed`."""
-    weight: Annotated[Count, between(1, 1000), NEUTRAL] = 1
+    weight: Annotated[Count, between(1, 1000), NEUTRAL, Ceiling("weight")] = 1
     """Share of idle GPUs, relative to the other borrowers."""
 
     @property
@@ -46,23 +51,25 @@ class GrantSpec(Section):
 
 
 class Quota(Section):
-    cpu: Annotated[Cpu, POSITIVE, NEUTRAL] = Decimal(8)
+    cpu: Annotated[Cpu, POSITIVE, NEUTRAL, Ceiling("cpu")] = Decimal(8)
     """CPU that the team's pods may request: in total outside GPU pools, and again for those that run in each pool."""
-    memory: Annotated[Bytes, POSITIVE, NEUTRAL] = 32 * GI
+    memory: Annotated[Bytes, POSITIVE, NEUTRAL, Ceiling("memory")] = 32 * GI
     """Memory that the team's pods may request, counted in the same way."""
-    cpu_limit: Annotated[Cpu | None, NEUTRAL] = None
+    cpu_limit: Annotated[Cpu | None, NEUTRAL, Ceiling("cpu_limit")] = None
     """Total of CPU limits. When set, a container without a limit gets 1 CPU, or its request if that is more."""
-    memory_limit: Annotated[Bytes | None, NEUTRAL] = None
+    memory_limit: Annotated[Bytes | None, NEUTRAL, Ceiling("memory_limit")] = None
     """Total of memory limits. When set, a container without a limit gets 2Gi, or its request if that is more."""
-    storage: Annotated[Bytes, NEUTRAL] = 100 * GI
+    storage: Annotated[Bytes, NEUTRAL, Ceiling("storage")] = 100 * GI
     """Total size of volume claims."""
-    pods: Annotated[Count, POSITIVE, NEUTRAL] = 200
+    pods: Annotated[Count, POSITIVE, NEUTRAL, Ceiling("pods")] = 200
     """Pods outside GPU pools that may exist at once, finished ones aside."""
-    objects: Annotated[Count, POSITIVE, NEUTRAL] = 500
+    objects: Annotated[Count, POSITIVE, NEUTRAL, Ceiling("objects")] = 500
     """Objects of each other kind on the host, such as ConfigMaps. Ten times as many Jobs and ReplicaSets."""
-    ephemeral_storage: Annotated[Bytes | None, POSITIVE, NEUTRAL] = None
+    ephemeral_storage: Annotated[
+        Bytes | None, POSITIVE, _UNBOUNDS_DISKS, Ceiling("ephemeral_storage", needs_value=True)
+    ] = None
     """Total of requests for nodes' own disks, and the most that one container may write there."""
-    devices: Annotated[dict[DeviceName, DeviceAmount], NEUTRAL] = Field(default_factory=dict)
+    devices: Annotated[dict[DeviceName, DeviceAmount], NEUTRAL, _DEVICES] = Field(default_factory=dict)
     """The most of each resource in a pool's `node.devices`, such as `rdma/hca: 8`. None of those not listed."""
 
     @model_validator(mode="after")
@@ -79,15 +86,16 @@ class Quota(Section):
 
 
 class ControlPlane(Section):
-    cpu_limit: Annotated[Cpu, NEUTRAL] = Decimal(2)
+    # It comes on top of the quota, so it must not be a way round the quota's ceilings.
+    cpu_limit: Annotated[Cpu, NEUTRAL, Ceiling("cpu", spares_default=True)] = Decimal(2)
     """CPU limit of each replica."""
-    memory_limit: Annotated[Bytes, NEUTRAL] = 4 * GI
+    memory_limit: Annotated[Bytes, NEUTRAL, Ceiling("memory", spares_default=True)] = 4 * GI
     """Memory limit of each replica."""
-    storage: Annotated[Bytes, POSITIVE, NEUTRAL] = 5 * GI
+    storage: Annotated[Bytes, POSITIVE, NEUTRAL, Ceiling("storage", spares_default=True)] = 5 * GI
     """Size of each data volume. Fixed once the vCluster exists."""
     storage_class: Annotated[Host | None, NEUTRAL] = None
     """Class of the data volumes; the cluster's default if absent. Fixed once the vCluster exists."""
-    replicas: Annotated[Count, between(1, 5), NEUTRAL] = 1
+    replicas: Annotated[Count, between(1, 5), NEUTRAL, Ceiling("control_plane_replicas", spares_default=True)] = 1
     """More than one needs etcd."""
     backing_store: Annotated[Literal["sqlite", "etcd"] | None, NEUTRAL, Effective("store")] = None
     """Defaults to `sqlite` for one replica and `etcd` (three members) for more. Fixed once it exists."""
@@ -135,11 +143,11 @@ class AllowFrom(Section):
 
 
 class TenantNetwork(Section):
-    egress: Annotated[tuple[Egress, ...], ADDING_WIDENS.meaning("reaches more addresses", "path")] = ()
+    egress: Annotated[tuple[Egress, ...], ADDING_WIDENS.meaning("reaches more addresses", "path"), _RULES] = ()
     """Private ranges are closed unless listed."""
-    allow_from: Annotated[tuple[AllowFrom, ...], ADDING_WIDENS.meaning("lets other tenants in", "path")] = ()
+    allow_from: Annotated[tuple[AllowFrom, ...], ADDING_WIDENS.meaning("lets other tenants in", "path"), _RULES] = ()
     """Other tenants are shut out unless listed."""
-    public_ports: Annotated[Ports, ADDING_WIDENS.meaning("opens ports to the outside", "path")] = ()
+    public_ports: Annotated[Ports, ADDING_WIDENS.meaning("opens ports to the outside", "path"), _RULES] = ()
     """TCP ports of the pods open to load balancers and node ports, where the tier allows those."""
 
 

@@ -1,10 +1,13 @@
 """What the platform team decides for a class of tenants: `parameters.tier`."""
 
+from decimal import Decimal
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from sublet.spec.base import Section
+from sublet.spec.bounds import Implied
 from sublet.spec.fields import DISTINCT, Duration, Host, Text, Version, between, matching
 from sublet.spec.markers import (
     ADDING_WIDENS,
@@ -16,9 +19,10 @@ from sublet.spec.markers import (
     RAISING_WIDENS,
     OpenIfAbsent,
     VclusterOnly,
+    marker,
     widening,
 )
-from sublet.spec.quantity import Bytes, Count, Cpu, Units
+from sublet.spec.quantity import GI, Bytes, Count, Cpu, Units
 from sublet.spec.self_service import SelfService
 from sublet.spec.workloads import KindName
 
@@ -35,20 +39,54 @@ Registry = Annotated[
 ]
 
 
+_TI = 1024 * GI
 _CEILING = BOUND.meaning("has higher ceilings")
 
 
 class Ceilings(Section):
-    cpu: Annotated[Cpu | None, _CEILING] = None
+    cpu: Annotated[Cpu | None, _CEILING, Implied(1024)] = None
     """The most `quota.cpu`, and the most that `control_plane.cpu_limit` can be raised to."""
-    memory: Annotated[Bytes | None, _CEILING] = None
+    memory: Annotated[Bytes | None, _CEILING, Implied(8 * _TI)] = None
     """The most `quota.memory`, and the most that `control_plane.memory_limit` can be raised to."""
-    storage: Annotated[Bytes | None, _CEILING] = None
+    storage: Annotated[Bytes | None, _CEILING, Implied(20 * _TI)] = None
     """The most `quota.storage`, and the most that `control_plane.storage` can be raised to."""
-    gpu_guaranteed: Annotated[Units | None, _CEILING] = None
+    gpu_guaranteed: Annotated[Units | None, _CEILING, Implied(32, follows="gpu_limit")] = None
     """The most guaranteed over all pools, in physical GPUs."""
-    gpu_limit: Annotated[Units | None, _CEILING] = None
+    gpu_limit: Annotated[Units | None, _CEILING, Implied(64, follows="gpu_guaranteed", times=2)] = None
     """The most that limits add up to, in physical GPUs."""
+    cpu_limit: Annotated[Cpu | None, _CEILING, Implied(2048, follows="cpu", times=2)] = None
+    """The most `quota.cpu_limit`, for a tenant that has one."""
+    memory_limit: Annotated[Bytes | None, _CEILING, Implied(16 * _TI, follows="memory", times=2)] = None
+    """The most `quota.memory_limit`, for a tenant that has one."""
+    ephemeral_storage: Annotated[Bytes | None, _CEILING, Implied(4 * _TI, follows="storage")] = None
+    """The most `quota.ephemeral_storage`. Every tenant must then have one, if only as the tier's default."""
+    pods: Annotated[Count | None, _CEILING, Implied(2000)] = None
+    """The most `quota.pods`."""
+    objects: Annotated[Count | None, _CEILING, Implied(2000)] = None
+    """The most `quota.objects`."""
+    devices: Annotated[Count | None, _CEILING, Implied(64)] = None
+    """The most of each device in `quota.devices`."""
+    huge_pages: Annotated[Bytes | None, _CEILING, Implied(256 * GI)] = None
+    """The most of each size of huge pages in `quota.devices`."""
+    weight: Annotated[Count | None, _CEILING, Implied(10)] = None
+    """The most `weight` of a grant."""
+    control_plane_replicas: Annotated[Count | None, _CEILING, Implied(3)] = None
+    """The most `control_plane.replicas`."""
+    network_rules: Annotated[Count | None, _CEILING, Implied(256)] = None
+    """The most entries in each list under `network`. An entry with `ports` counts once for each."""
+
+    @cached_property
+    def bounds(self) -> dict[str, Decimal | int]:
+        """Every ceiling, set or implied. Empty if none is set."""
+        values = {name: getattr(self, name) for name in Ceilings.model_fields}
+        stated = {name: most for name, most in values.items() if most is not None}
+        if not stated:
+            return {}
+        bounds = {}
+        for name, field in Ceilings.model_fields.items():
+            if implied := marker(field, Implied):
+                bounds[name] = max(implied.least, implied.times * stated.get(implied.follows or "", 0))
+        return bounds | stated
 
 
 class QueuePolicy(Section):
@@ -113,7 +151,7 @@ class Tier(Section):
     object_size_kib: Annotated[Count, between(64, 1024), RAISING_WIDENS.meaning("can store larger objects")] = 256
     """The most data in one ConfigMap or Secret on the host, in KiB."""
     ceilings: Ceilings = Field(default_factory=Ceilings)
-    """The most that one tenant file may ask for."""
+    """The most that one tenant file may ask for. Setting one [implies the others](fleets.md#ceilings)."""
     self_service: SelfService | None = None
     """Owners change their tenants within `ceilings`, which it requires, with [no reviewer](self-service.md)."""
     queue: QueuePolicy = Field(default_factory=QueuePolicy)

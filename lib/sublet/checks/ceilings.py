@@ -1,0 +1,124 @@
+"""No amount in a tenant's file is above its tier's ceiling."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from sublet.base import codes
+from sublet.base.findings import Finding
+from sublet.base.harm import Harm
+from sublet.checks.registry import Context, check
+from sublet.model.cluster import Cluster
+from sublet.model.tenant import Tenant
+from sublet.spec.base import Section
+from sublet.spec.bounds import Ceiling
+from sublet.spec.markers import VclusterOnly, marker
+from sublet.spec.tenant import GrantSpec
+from sublet.spec.tier import Ceilings
+
+CEILING = codes.error("ceiling", "A tenant asks for more than its tier allows.")
+IMPLIED_CEILING = codes.warning(
+    "implied-ceiling", "A tenant asks for very much of what its tier's other ceilings leave open.", hazard=True
+)
+
+Keys = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Ask:
+    keys: Keys
+    ceiling: str
+    amount: Decimal | Fraction | int | None
+    """None for no bound at all."""
+    words: str = ""
+    """For an amount that the file does not state in so many words."""
+
+
+@check
+def tenants_keep_under_their_ceilings(cluster: Cluster, context: Context) -> Iterator[Finding]:
+    for tenant in cluster.live_tenants:
+        bounds = tenant.tier.ceilings.bounds
+        if not bounds:
+            continue
+        for ask in (*_asks(tenant, tenant.spec, ()), *_physical_gpus(tenant)):
+            if ask.amount is None:
+                yield from _unbounded(tenant, ask)
+            elif ask.amount > bounds[ask.ceiling]:
+                yield _breach(tenant, ask, Fraction(ask.amount))
+
+
+@cache
+def _settings(model: type[Section], has_vcluster: bool) -> list[tuple[str, Ceiling | None, Any]]:
+    """Each one's name, ceiling and default."""
+    fields = model.model_fields.items()
+    in_effect = [(name, field) for name, field in fields if has_vcluster or not marker(field, VclusterOnly)]
+    return [(name, marker(field, Ceiling), field.default) for name, field in in_effect]
+
+
+def _asks(tenant: Tenant, section: Section, above: Keys) -> Iterator[_Ask]:
+    for name, ceiling, default in _settings(type(section), tenant.has_vcluster):
+        value, keys = getattr(section, name), (*above, name)
+        if ceiling:
+            is_spared = ceiling.spares_default and value <= default
+            if not is_spared and not ceiling.in_physical_gpus:
+                yield from _measured(keys, ceiling, value)
+        elif isinstance(value, Section):
+            yield from _asks(tenant, value, keys)
+        elif isinstance(value, dict):
+            for key, entry in value.items():
+                if isinstance(entry, Section):
+                    yield from _asks(tenant, entry, (*keys, key))
+
+
+def _measured(keys: Keys, ceiling: Ceiling, value: Any) -> Iterator[_Ask]:
+    if isinstance(value, dict):
+        for name, amount in value.items():
+            for_size = ceiling.for_huge_pages if name.startswith("hugepages-") else None
+            yield _Ask((*keys, name), for_size or ceiling.key, amount)
+    elif isinstance(value, tuple):
+        rules = sum(len(getattr(entry, "ports", ())) or 1 for entry in value)
+        yield _Ask(keys, ceiling.key, rules, f"{rules} rules in `{'.'.join(keys)}`")
+    elif value is not None or ceiling.needs_value:
+        yield _Ask(keys, ceiling.key, value)
+
+
+def _physical_gpus(tenant: Tenant) -> Iterator[_Ask]:
+    for name, ceiling, _ in _settings(GrantSpec, tenant.has_vcluster):
+        if ceiling and ceiling.in_physical_gpus:
+            gpus = sum(Fraction(getattr(grant, name)) * grant.offer.gpu_share for grant in tenant.grants.values())
+            yield _Ask(("gpu",), ceiling.key, gpus, f"{float(gpus):.4g} physical GPUs ({name})")
+
+
+@cache
+def _printer(ceiling: str) -> TypeAdapter[Any]:
+    return TypeAdapter(Ceilings.model_fields[ceiling].rebuild_annotation())
+
+
+def _text(ceiling: str, amount: object) -> str:
+    return str(_printer(ceiling).dump_python(amount))
+
+
+def _unbounded(tenant: Tenant, ask: _Ask) -> Iterator[Finding]:
+    most = getattr(tenant.tier.ceilings, ask.ceiling)
+    if most is not None:
+        setting, text = ".".join(ask.keys), _text(ask.ceiling, most)
+        message = f"{tenant.name} has no `{setting}`, and so no bound, but {tenant.tier_name} has a ceiling of {text}"
+        fix = f"set it to {text} or less, here or as a default under the tier's `tenant`"
+        yield Finding(CEILING, tenant.place.at(*ask.keys), message, fix)
+
+
+def _breach(tenant: Tenant, ask: _Ask, amount: Fraction) -> Finding:
+    ceilings, place = tenant.tier.ceilings, tenant.place.at(*ask.keys)
+    most = _text(ask.ceiling, ceilings.bounds[ask.ceiling])
+    asked = ask.words or f"{_text(ask.ceiling, ask.amount)} in `{'.'.join(ask.keys)}`"
+    if getattr(ceilings, ask.ceiling) is not None:
+        message = f"{tenant.name} asks for {asked}, and {tenant.tier_name} has a ceiling of {most}"
+        return Finding(CEILING, place, message, f"lower it to {most}, or ask for another tier")
+    message = f"{tenant.name} asks for {asked}, and the ceilings of {tenant.tier_name} imply at most {most}"
+    fix = f"lower it to {most}, or have `ceilings.{ask.ceiling}` set in the tier"
+    return Harm(IMPLIED_CEILING, place, message, fix, Decimal(amount.numerator) / amount.denominator)
