@@ -41,9 +41,10 @@ def _host_dns(network: Network) -> Document:
 
 
 def _policy(tenant: Tenant, name: str, selector: Document, ingress: list[Document], egress: list[Document]) -> Document:
-    spec: Document = {"podSelector": selector, "policyTypes": ["Ingress", "Egress"]}
-    if not tenant.retired:
-        spec |= {key: rules for key, rules in (("ingress", ingress), ("egress", egress)) if rules}
+    if tenant.retired:
+        ingress, egress = [], []
+    # An empty list is written too: after a change of engine, a field that is left out keeps its rules.
+    spec = {"podSelector": selector, "policyTypes": ["Ingress", "Egress"], "ingress": ingress, "egress": egress}
     return owned(tenant, "networking.k8s.io/v1", "NetworkPolicy", name, tenant.namespace, spec=spec)
 
 

@@ -6,7 +6,10 @@ from .quota import limit_range, resource_quotas
 from .rbac import access
 from .retirement import stop_workloads
 
-SERVES = ("tenant.quota", "tier.workloads")
+SERVES = ("cluster.retirement_image", "tenant.quota", "tier.workloads")
+
+# Written even when empty. After a change of engine, an annotation that is left out would keep its old value.
+_NO_FACTS = dict.fromkeys((names.GRANTS, names.SHARE_POOLS, names.PRIORITY_CLASSES, names.REGISTRIES, names.FLAGS), "")
 
 
 def platform(cluster: Cluster) -> Files:
@@ -31,5 +34,5 @@ def namespace(tenant: Tenant) -> Document:
         "Namespace",
         tenant.namespace,
         labels=tenant.namespace_labels,
-        annotations={**{key: text for key, text in about.items() if text}, **tenant.admission_facts},
+        annotations={**{key: text for key, text in about.items() if text}, **_NO_FACTS, **tenant.admission_facts},
     )

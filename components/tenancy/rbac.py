@@ -13,10 +13,9 @@ def access(tenant: Tenant) -> list[Document]:
 
 
 def role_and_binding(tenant: Tenant, name: str, rules: list[Document], subjects: list[Document]) -> list[Document]:
-    binding: Document = {"roleRef": {"apiGroup": RBAC, "kind": "Role", "name": name}}
-    if subjects:
-        binding["subjects"] = subjects
+    """`subjects` is written even when empty: after a change of engine, a field that is left out keeps its value."""
+    role = {"apiGroup": RBAC, "kind": "Role", "name": name}
     return [
         owned(tenant, f"{RBAC}/v1", "Role", name, tenant.namespace, rules=rules),
-        owned(tenant, f"{RBAC}/v1", "RoleBinding", name, tenant.namespace, **binding),
+        owned(tenant, f"{RBAC}/v1", "RoleBinding", name, tenant.namespace, roleRef=role, subjects=subjects),
     ]

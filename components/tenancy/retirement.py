@@ -6,16 +6,20 @@ from .rbac import role_and_binding
 
 # A Job's pod cannot be edited, so a change must replace it.
 _LAST_AND_REPLACED = REPLACE | {"argocd.argoproj.io/sync-wave": "1"}
+# In place of each pod's own, which may be a year: a retired tenant's GPUs already count as free.
+_GRACE_SECONDS = 30
 
 
 def stop_workloads(tenant: Tenant) -> list[Document]:
     """The Job runs outside the tenant's namespace, where admission and the quota now refuse every pod."""
     name, home = f"retire-{tenant.name}", names.SYSTEM_NAMESPACE
     rules = [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get", "list", "watch", "delete"]}]
+    cluster = tenant.cluster.spec
+    every_pod = ["pods", "--all", f"--namespace={tenant.namespace}"]
     container = {
         "name": "kubectl",
-        "image": f"registry.k8s.io/kubectl:v{tenant.cluster.spec.kubernetes}.0",
-        "args": ["delete", "pods", "--all", f"--namespace={tenant.namespace}", "--wait=false"],
+        "image": cluster.retirement_image or f"registry.k8s.io/kubectl:v{cluster.kubernetes}.0",
+        "args": ["delete", *every_pod, f"--grace-period={_GRACE_SECONDS}", "--wait=false"],
         "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}},
         "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
     }

@@ -22,7 +22,7 @@ def test_with_oidc_owners_are_admins_inside_and_have_no_rights_on_the_host(repo)
     (binding,) = (each for each in inside if each["kind"] == "ClusterRoleBinding")
     assert [each["name"] for each in binding["subjects"]] == ["oidc:genomics"]
     assert "--oidc-groups-prefix=oidc:" in values["controlPlane"]["distro"]["k8s"]["apiServer"]["extraArgs"]
-    assert "subjects" not in repo.one("genomics", "RoleBinding")
+    assert repo.one("genomics", "RoleBinding")["subjects"] == []
     (config,) = load_all((repo.output("genomics") / "kubeconfig").read_text())
     assert list(config["users"][0]["user"]) == ["exec"]
     assert (

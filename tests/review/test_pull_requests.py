@@ -46,7 +46,7 @@ def test_a_team_joins_grows_is_suspended_retires_and_leaves(repo):
     plan = merge(repo, "tenant", "set", "vision", "state", "retired")
     assert (plan["headroom"]["sliced"]["after"], replicas(), is_kept(repo, "vision")) == (3, 0, False)
     assert repo.one("vision", "Queue")["spec"]["resources"]["gpu"]["limit"] == 0
-    assert "subjects" not in repo.one("vision", "RoleBinding", "sublet-owners")
+    assert repo.one("vision", "RoleBinding", "sublet-owners")["subjects"] == []
     assert repo.one("vision", "Job")["spec"]["template"]["spec"]["containers"][0]["args"][:2] == ["delete", "pods"]
 
     repo.file("vision").unlink()

@@ -54,9 +54,9 @@ def _namespace(tenant: Tenant, output: Output) -> Iterator[Finding]:
     for namespace in found:
         for section, wanted in (("labels", labels), ("annotations", facts)):
             for key, value in wanted.items():
-                if namespace.get("metadata", section, key) != value:
+                if namespace.get("metadata", section, key) not in ((value,) if value else (None, "")):
                     yield namespace.breaks(
-                        f"admission reads {key}, which must be {value or 'absent'}", "metadata", section, key
+                        f"admission reads {key}, which must be {value or 'empty'}", "metadata", section, key
                     )
         level = namespace.get("metadata", "labels", "pod-security.kubernetes.io/enforce")
         if level not in _POD_SECURITY[_POD_SECURITY.index(tenant.tier.pod_security) :]:
