@@ -10,6 +10,8 @@ _HERE = "https://kubernetes.default.svc"
 _STAGE_LABEL = "sublet/stage"
 _COMPARE = "argocd.argoproj.io/compare-options"
 _CASCADE = "resources-finalizer.argocd.argoproj.io"
+_TENANT_NAMESPACES = [f"{prefix}*" for prefix in names.TENANT_PREFIXES]
+_EVERY_KIND = [{"group": "*", "kind": "*"}]
 
 _SETTINGS = {
     # The syncer copies a tenant's labels to the host, where label tracking would claim those objects.
@@ -122,6 +124,18 @@ def root(cluster: Cluster) -> list[Document]:
     ]
 
 
+def _project_of(is_among_tenants: bool) -> str:
+    """An Application claims whatever bears its tracking id where its project may write, and waits to prune it.
+
+    So `sublet` may not write where tenants can. What may have to gets a project that no other stage shares.
+    """
+    return "sublet-layers" if is_among_tenants else "sublet"
+
+
+def _is_named_like_a_tenants(namespace: str) -> bool:
+    return namespace.startswith(names.TENANT_PREFIXES)
+
+
 def _layer(cluster: Cluster, layer: str) -> list[Document]:
     is_stage = layer in cluster.stages
     wave = cluster.stages.index(layer) if is_stage else len(cluster.stages)
@@ -131,7 +145,7 @@ def _layer(cluster: Cluster, layer: str) -> list[Document]:
             _application(
                 cluster,
                 f"sublet-{release.name}",
-                "sublet",
+                _project_of(_is_named_like_a_tenants(release.namespace)),
                 release.namespace,
                 [_git(cluster, ref="git"), _chart(cluster, release, cluster.output)],
                 f"{cluster.output}/values",
@@ -143,11 +157,14 @@ def _layer(cluster: Cluster, layer: str) -> list[Document]:
         ]
     folder = f"{cluster.output}/manifests/{layer}"
     sources = [_folder(cluster, folder)]
+    is_among_tenants = layer in cluster.spec.layers
+    if layer == "monitoring" and cluster.monitoring:
+        is_among_tenants = _is_named_like_a_tenants(cluster.monitoring.namespace)
     return [
         _application(
             cluster,
             f"sublet-{layer}",
-            "sublet",
+            _project_of(is_among_tenants),
             names.SYSTEM_NAMESPACE,
             sources,
             folder,
@@ -179,21 +196,25 @@ def _registries(cluster: Cluster) -> list[Document]:
 def platform(cluster: Cluster) -> Files:
     beside = [names.SYSTEM_NAMESPACE, *([cluster.monitoring.namespace] if cluster.monitoring else [])]
     anywhere = ["*", f"!{cluster.gitops_namespace}"]
+    # One negated destination that matches overrules all that allow.
+    not_among_tenants = [*anywhere, *(f"!{pattern}" for pattern in _TENANT_NAMESPACES)]
+    layers = [each for layer in (*cluster.stages, *cluster.side_layers) for each in _layer(cluster, layer)]
+    projects = [_project(cluster, "sublet", cluster.operators, not_among_tenants, _EVERY_KIND)]
+    if any(layer["spec"]["project"] == "sublet-layers" for layer in layers):
+        projects.append(_project(cluster, "sublet-layers", cluster.operators, anywhere, _EVERY_KIND))
     return {
         "gitops/projects.yaml": [
-            _project(cluster, "sublet", cluster.operators, anywhere, [{"group": "*", "kind": "*"}]),
+            *projects,
             _project(
                 cluster,
                 "sublet-tenants",
                 [cluster.vcluster],
-                [*(f"{prefix}*" for prefix in names.TENANT_PREFIXES), *beside],
+                [*_TENANT_NAMESPACES, *beside],
                 _TENANT_CLUSTER_KINDS,
             ),
         ],
         "gitops/sources.yaml": _registries(cluster),
-        "gitops/layers.yaml": [
-            each for layer in (*cluster.stages, *cluster.side_layers) for each in _layer(cluster, layer)
-        ],
+        "gitops/layers.yaml": layers,
         "bootstrap/argocd-cm.json": {"data": _SETTINGS},
     }
 

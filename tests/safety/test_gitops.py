@@ -136,15 +136,45 @@ def test_argocd_undoes_drift_and_takes_over_nothing(argocd):
         assert "FailOnSharedResource=true" in policy["syncOptions"]
 
 
+def may_write(project, namespace):
+    """As Argo CD 3.5 decides: a negated pattern allows all that it does not match, and its denial is final."""
+    patterns = [destination["namespace"] for destination in project["spec"]["destinations"]]
+    if negated := [pattern[1:] for pattern in patterns if pattern.startswith("!")]:
+        return not any(fnmatch(namespace, pattern) for pattern in negated)
+    return any(fnmatch(namespace, pattern) for pattern in patterns)
+
+
 @pytest.mark.parametrize(("name", "home"), [("sublet", "kai-scheduler"), ("sublet-tenants", "vcluster-genomics")])
 def test_an_argocd_project_is_kept_and_cannot_write_to_argocds_own_namespace(argocd, name, home):
     project = argocd.one("platform", "AppProject", name, "gitops")
-    patterns = [destination["namespace"] for destination in project["spec"]["destinations"]]
-
-    def may_write(namespace):
-        denied = any(fnmatch(namespace, pattern[1:]) for pattern in patterns if pattern.startswith("!"))
-        return not denied and any(fnmatch(namespace, pattern) for pattern in patterns)
-
-    assert may_write(home)
-    assert not may_write("argocd")
+    assert may_write(project, home)
+    assert not may_write(project, "argocd")
     assert not argocd_may_prune(project)
+
+
+def project_of(repo, application):
+    name = repo.one("platform", "Application", application, "gitops")["spec"]["project"]
+    return repo.one("platform", "AppProject", name, "gitops")
+
+
+def test_no_object_of_a_tenants_can_pose_as_part_of_the_platform(argocd):
+    for layer in read(argocd, "gitops/layers.yaml", "Application"):
+        name = layer["metadata"]["name"]
+        project = project_of(argocd, name)
+        assert not may_write(project, "vcluster-genomics")
+        assert not may_write(project, "tenant-serving")
+        own = argocd.objects("platform", folder=f"manifests/{name.removeprefix('sublet-')}")
+        for namespace in {document["metadata"].get("namespace") for document in own} - {None}:
+            assert may_write(project, namespace)
+        assert may_write(project, layer["spec"]["destination"]["namespace"])
+
+
+def test_a_platform_teams_own_layer_may_write_among_tenants(repo):
+    code = "def platform(cluster):\n    return {'manifests/extras/a.yaml': resource('v1', 'Secret', 'a', 'tenant-serving')}"
+    repo.write("components/extras/__init__.py", f"from sublet.component import resource\n{code}\n")
+    repo.replace("platform", "parameters:\n", "parameters:\n  components: [extras]\n")
+    with_engine(repo.set("platform", layers=["extras"], monitoring={"namespace": "tenant-metrics"}), "argocd")
+    assert may_write(project_of(repo, "sublet-extras"), "tenant-serving")
+    assert may_write(project_of(repo, "sublet-monitoring"), "tenant-metrics")
+    assert not may_write(project_of(repo, "sublet-extras"), "argocd")
+    assert not may_write(project_of(repo, "sublet-base"), "tenant-serving")
