@@ -9,6 +9,7 @@ import typer
 
 from sublet.base.findings import Failure, Refused, printable
 from sublet.cli import build, repository, review, tenants
+from sublet.cli.console import with_refusals_as_asked
 
 app = typer.Typer(
     help="Compile an inventory of GPU clusters and tenants into what Flux or Argo CD applies.",
@@ -29,6 +30,13 @@ for command in (
     app.command()(command)
 app.add_typer(tenants.tenant, name="tenant")
 app.add_typer(tenants.importing, name="import")
+for registered in (
+    *app.registered_commands,
+    *tenants.tenant.registered_commands,
+    *tenants.importing.registered_commands,
+):
+    if registered.callback:
+        registered.callback = with_refusals_as_asked(registered.callback)
 
 
 def _print_version(wanted: bool) -> None:

@@ -5,12 +5,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from sublet.base.findings import Finding, errors, printable
+from sublet.base.codes import OF_CAPACITY
+from sublet.base.findings import Finding, Refused, errors, printable
 
 Root = Annotated[
     Path | None,
@@ -35,11 +37,30 @@ def root_of(given: Path | None) -> Path:
 
 
 def warn_or_stop(findings: list[Finding]) -> None:
-    """For commands whose standard output is something else."""
+    """For commands whose standard output is something else. An error of capacity still lets them print it."""
+    if any(error.code not in OF_CAPACITY for error in errors(findings)):
+        raise Refused(*findings)
     for finding in findings:
         print(finding, file=sys.stderr)
     if errors(findings):
         raise typer.Exit(1)
+
+
+def with_refusals_as_asked(command: Callable[..., None]) -> Callable[..., None]:
+    """A program that asked for JSON or annotations gets a refusal in that form too. `--format` must be named `form`."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        try:
+            command(**options)
+        except Refused as refusal:
+            if options.get("form") == FindingFormat.json:
+                print(_json(list(refusal.findings)))
+            elif options.get("form") == FindingFormat.github:
+                print(*_annotations(root_of(options.get("root")), list(refusal.findings)), sep="\n")
+            raise
+
+    return run
 
 
 def conclude(root: Path, findings: list[Finding], form: FindingFormat, success: str) -> None:
@@ -47,7 +68,7 @@ def conclude(root: Path, findings: list[Finding], form: FindingFormat, success: 
     failed = len(errors(findings))
     warnings = len(findings) - failed
     if form is FindingFormat.json:
-        print(json.dumps({"errors": failed, "warnings": warnings, "findings": list(map(_data, findings))}, indent=2))
+        print(_json(findings))
     else:
         for line in _annotations(root, findings) if form is FindingFormat.github else findings:
             print(line)
@@ -59,6 +80,12 @@ def conclude(root: Path, findings: list[Finding], form: FindingFormat, success: 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _json(findings: list[Finding]) -> str:
+    failed = len(errors(findings))
+    summary = {"errors": failed, "warnings": len(findings) - failed}
+    return json.dumps({**summary, "findings": list(map(_data, findings))}, indent=2)
 
 
 def _data(finding: Finding) -> dict[str, str | int]:
