@@ -1,14 +1,12 @@
 """Writes what is derived from the model: the editor's schemas and the reference page."""
 
 import html
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Literal, get_args, get_origin
 
 from pydantic import TypeAdapter
 from pydantic.fields import FieldInfo
-from pydantic.json_schema import models_json_schema
 
 from sublet.admission.library import rules
 from sublet.base import codes
@@ -19,40 +17,10 @@ from sublet.inventory.validation import sections_in
 from sublet.model import names
 from sublet.review import attention, hazards
 from sublet.spec.base import Section
-from sublet.spec.cluster import ClusterSpec
-from sublet.spec.tenant import TenantSpec
-from sublet.spec.tier import Tier
 from tools.declarations import import_everything
+from tools.editor_schemas import SECTIONS, editor_schema
 
-SECTIONS: dict[str, type[Section]] = {"tenant": TenantSpec, "tier": Tier, "cluster": ClusterSpec}
 _STEPS: dict[object, str] = {dict: ".<name>", tuple: "[]"}
-
-
-def _schema(title: str, sections: list[str], is_tenant: bool = False) -> str:
-    models = [SECTIONS[name] for name in sections]
-    definitions = models_json_schema([(model, "validation") for model in models])[1]["$defs"]
-    classes: dict[str, Any] = {"type": "array", "items": {"type": "string"}}
-    parameters: dict[str, Any] = {
-        "type": "object",
-        "properties": {name: {"$ref": f"#/$defs/{SECTIONS[name].__name__}"} for name in sections},
-    }
-    if is_tenant:
-        classes |= {"minItems": 1, "maxItems": 1, "items": {"type": "string", "pattern": r"^tier\."}}
-        parameters |= {"additionalProperties": False, "required": ["tenant"]}
-    else:
-        # Any key may come from another class.
-        for definition in definitions.values():
-            definition.pop("required", None)
-    schema = {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": title,
-        "type": "object",
-        "properties": {"classes": classes, "parameters": parameters},
-        "required": ["classes", "parameters"] if is_tenant else [],
-        "additionalProperties": False,
-        "$defs": definitions,
-    }
-    return json.dumps(schema, indent=2) + "\n"
 
 
 def _default(field: FieldInfo) -> str:
@@ -134,9 +102,9 @@ def _denials() -> str:
 def generated() -> dict[str, str]:
     import_everything()
     return {
-        "schemas/tenant.schema.json": _schema("A Sublet tenant", ["tenant"], is_tenant=True),
-        "schemas/platform.schema.json": _schema("A Sublet cluster", ["cluster"]),
-        "schemas/class.schema.json": _schema("A Sublet class", list(SECTIONS)),
+        "schemas/tenant.schema.json": editor_schema("A Sublet tenant", ["tenant"], is_tenant=True),
+        "schemas/platform.schema.json": editor_schema("A Sublet cluster", ["cluster"]),
+        "schemas/class.schema.json": editor_schema("A Sublet class", list(SECTIONS)),
         "docs/reference.md": _reference(),
         "docs/denials.md": _denials(),
     }

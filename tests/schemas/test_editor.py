@@ -59,6 +59,10 @@ SLIPS = {
     "a decimal comma": ("playground", "0.25", '"0,25"'),
     "a negative grant": ("serving", "guaranteed: 1", "guaranteed: -1"),
     "a port too high": ("genomics", "5432", "65536"),
+    "blank ports": ("genomics", "[5432]", ""),
+    "blank owners": ("serving", "[on-call]", ""),
+    "an override prefix in a tenant": ("serving", "quota:", "~quota:"),
+    "a reference in a tenant": ("serving", 'cost_center: "3400"', 'state: "${a}"'),
     "port zero": ("genomics", "5432", "0"),
     "a range of ports": ("genomics", "5432", "8000-8080"),
     "a host name for a range": ("genomics", "10.20.0.0/24", "db.example.com"),
@@ -94,6 +98,13 @@ UNUSUAL = {
     "a reference for a count": ("platform", "nodes: 3", 'nodes: "${cluster:pools:whole:nodes}"'),
     "a reference for a name": ("platform", "dedicated_to: customer", 'dedicated_to: "${cluster:gitops:engine}"'),
     "an override prefix": ("platform", "system:", "~system:"),
+    "an override prefix on a setting": ("platform", "nodes: 3", "~nodes: 3"),
+    "an override prefix in a class": ("tier.standard", "internet:", "~internet:"),
+    "a blank section": ("serving", "quota: {cpu: 12, memory: 48Gi}", "quota:"),
+    "a blank text": ("serving", '"3400"', ""),
+    "a reference for a choice": ("tier.standard", "tier:\n    trust: trusted", "a: trusted\n  tier:\n    trust: ${a}"),
+    "a word for a switch": ("tier.standard", "internet: true", 'internet: "yes"'),
+    "a quoted MIG count": ("platform", "3g.40gb: 1", '3g.40gb: "1"'),
 }
 
 
@@ -102,7 +113,7 @@ def test_an_unusual_form_is_accepted_by_both(repo, form):
     name, usual, unusual = UNUSUAL[form]
     repo.replace(name, usual, unusual)
     assert complaints(repo.file(name)) == []
-    assert repo.findings("bad-value") == []
+    assert repo.findings("bad-value") == repo.findings("unknown-key") == []
 
 
 NUMBERS = [0, 1, 5, 16, 1000, 65535, 65536, 10**6, 2**20, 2**40, -1, 0.25, 0.5, 2.0, 2.5]
