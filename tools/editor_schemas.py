@@ -42,7 +42,7 @@ def _admit_as_written(schema: Schema, is_tenant: bool) -> None:
     """Widens all that `schema` holds. Only the platform team's files may have references and override prefixes."""
     for name, value in schema.get("properties", {}).items():
         # `check` refuses a blank list that must have an entry.
-        is_needed = name in schema.get("required", ()) or (is_tenant and "minItems" in value)
+        is_needed = name in schema.get("required", ()) or (is_tenant and bool({"minItems", "minLength"} & value.keys()))
         schema["properties"][name] = _widened(value, is_tenant, may_be_blank=not is_needed)
     if "properties" in schema and not is_tenant:
         schema["patternProperties"] = {"^[~=]": {}}

@@ -60,7 +60,7 @@ CEILINGS = [
     ("pods", 300, quota("pods"), 300, 301),
     ("objects", 600, quota("objects"), 600, 601),
     ("devices", 4, device("rdma/hca"), 4, 5),
-    ("huge_pages", "4Gi", device("hugepages-2Mi"), "4Gi", 4 * GI + 1),
+    ("huge_pages", "4Gi", device("hugepages-2Mi"), "4Gi", "4097Mi"),
     ("weight", 3, grant("sliced", "weight"), 3, 4),
     ("control_plane_replicas", 2, control_plane("replicas"), 2, 3),
     ("network_rules", 3, public_ports, 3, 4),

@@ -170,7 +170,8 @@ def test_no_object_of_a_tenants_can_pose_as_part_of_the_platform(argocd):
 
 
 def test_a_platform_teams_own_layer_may_write_among_tenants(repo):
-    code = "def platform(cluster):\n    return {'manifests/extras/a.yaml': resource('v1', 'Secret', 'a', 'tenant-serving')}"
+    files = "{'manifests/extras/a.yaml': resource('v1', 'Secret', 'a', 'tenant-serving')}"
+    code = f"def platform(cluster):\n    return {files}"
     repo.write("components/extras/__init__.py", f"from sublet.component import resource\n{code}\n")
     repo.replace("platform", "parameters:\n", "parameters:\n  components: [extras]\n")
     with_engine(repo.set("platform", layers=["extras"], monitoring={"namespace": "tenant-metrics"}), "argocd")

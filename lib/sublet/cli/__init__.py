@@ -30,13 +30,10 @@ for command in (
     app.command()(command)
 app.add_typer(tenants.tenant, name="tenant")
 app.add_typer(tenants.importing, name="import")
-for registered in (
-    *app.registered_commands,
-    *tenants.tenant.registered_commands,
-    *tenants.importing.registered_commands,
-):
-    if registered.callback:
-        registered.callback = with_refusals_as_asked(registered.callback)
+for group in (app, tenants.tenant, tenants.importing):
+    for registered in group.registered_commands:
+        if registered.callback:
+            registered.callback = with_refusals_as_asked(registered.callback)
 
 
 def _print_version(wanted: bool) -> None:

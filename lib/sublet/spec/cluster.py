@@ -173,6 +173,9 @@ class CatalogSpec(Section):
     """Operators' kinds to add, for tiers to list in `workloads`."""
 
 
+Image = Annotated[Text, matching(r"[a-z0-9][A-Za-z0-9._/:@-]*", "an image", "write it like example.com/kubectl:v1.36")]
+
+
 class ClusterSpec(Section):
     kubernetes: Minor
     """The host's minor version, in quotes."""
@@ -202,12 +205,7 @@ class ClusterSpec(Section):
     """Overrides for vcluster, kai-scheduler, gpu-operator, kyverno, gatekeeper, flux or argocd."""
     layers: Annotated[tuple[Name, ...], DISTINCT] = ()
     """Folders under `manifests/` that your own components fill, applied after the operators."""
-    retirement_image: (
-        Annotated[
-            Text, matching(r"[a-z0-9][A-Za-z0-9._/:@-]*", "an image", "write it like example.com/kubectl:v1.36.0")
-        ]
-        | None
-    ) = None
+    retirement_image: Image | None = None
     """For the Job that stops a retired tenant's pods. Its entrypoint is `kubectl`. Kubernetes' own if absent."""
     catalog: CatalogSpec = Field(default_factory=CatalogSpec)
     """Hardware and workload kinds that the built-in catalog lacks."""

@@ -22,6 +22,7 @@ from sublet.spec.quantity import GI, MI, Bytes, Count, Cpu, DeviceAmount, Units,
 
 # An empty list would mean every port, so that removing the last one would open them all.
 SomePorts = Annotated[Ports, Field(min_length=1), OpenIfAbsent("every port")]
+_DISKS = Ceiling("ephemeral_storage", needs_value=True)
 _DEVICES = Ceiling("devices", for_huge_pages="huge_pages")
 _UNBOUNDS_DISKS = Access(lambda old, new: old is not None and new is None).meaning("can fill the nodes' disks")
 _RULES = Ceiling("network_rules")
@@ -65,9 +66,7 @@ class Quota(Section):
     """Pods outside GPU pools that may exist at once, finished ones aside."""
     objects: Annotated[Count, POSITIVE, NEUTRAL, Ceiling("objects")] = 500
     """Objects of each other kind on the host, such as ConfigMaps. Ten times as many Jobs and ReplicaSets."""
-    ephemeral_storage: Annotated[
-        Bytes | None, POSITIVE, _UNBOUNDS_DISKS, Ceiling("ephemeral_storage", needs_value=True)
-    ] = None
+    ephemeral_storage: Annotated[Bytes | None, POSITIVE, _UNBOUNDS_DISKS, _DISKS] = None
     """Total of requests for nodes' own disks, and the most that one container may write there."""
     devices: Annotated[dict[DeviceName, DeviceAmount], NEUTRAL, _DEVICES] = Field(default_factory=dict)
     """The most of each resource in a pool's `node.devices`, such as `rdma/hca: 8`. None of those not listed."""

@@ -14,6 +14,8 @@ spec:
   policyTypes:
   - Ingress
   - Egress
+  ingress: []
+  egress: []
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -95,6 +97,8 @@ spec:
   policyTypes:
   - Ingress
   - Egress
+  ingress: []
+  egress: []
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

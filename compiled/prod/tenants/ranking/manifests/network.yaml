@@ -14,6 +14,8 @@ spec:
   policyTypes:
   - Ingress
   - Egress
+  ingress: []
+  egress: []
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -103,6 +105,7 @@ spec:
     ports:
     - protocol: TCP
       port: 8000
+  egress: []
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

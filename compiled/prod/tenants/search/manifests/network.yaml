@@ -14,6 +14,8 @@ spec:
   policyTypes:
   - Ingress
   - Egress
+  ingress: []
+  egress: []
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -86,3 +88,5 @@ spec:
   policyTypes:
   - Ingress
   - Egress
+  ingress: []
+  egress: []
