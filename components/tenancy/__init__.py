@@ -9,7 +9,18 @@ from .retirement import stop_workloads
 SERVES = ("cluster.retirement_image", "tenant.quota", "tier.workloads")
 
 # Written even when empty. After a change of engine, an annotation that is left out would keep its old value.
-_NO_FACTS = dict.fromkeys((names.GRANTS, names.SHARE_POOLS, names.PRIORITY_CLASSES, names.REGISTRIES, names.FLAGS), "")
+_NO_FACTS = dict.fromkeys(
+    (
+        names.GRANTS,
+        names.SHARE_POOLS,
+        names.PRIORITY_CLASSES,
+        names.REGISTRIES,
+        names.FLAGS,
+        names.LIMITS,
+        names.NETWORKS,
+    ),
+    "",
+)
 
 
 def platform(cluster: Cluster) -> Files:

@@ -220,7 +220,7 @@ def test_the_date_only_ever_adds_a_warning(mixed):
 
 
 def test_a_clash_with_a_tiers_default_is_placed_in_the_tenants_file(repo):
-    repo.replace("tier.namespace", "parameters:", "parameters:\n  tenant: {quota: {cpu_limit: 10}}")
+    repo.replace("tier.namespace", "quota: {", "quota: {cpu_limit: 10, ")
     (found,) = repo.findings()
     assert (found["path"].endswith("serving.yml"), found["line"]) == (True, 7)
 

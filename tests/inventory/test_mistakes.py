@@ -100,7 +100,7 @@ def test_a_mistake_in_a_tier_that_nobody_uses_is_found(repo):
 
 
 def test_a_blank_key_keeps_the_tiers_default(repo):
-    repo.replace("tier.standard", "parameters:", "parameters:\n  tenant: {quota: {pods: 7}}")
+    repo.replace("tier.standard", "quota: {", "quota: {pods: 7, ")
     repo.replace("playground", "    gpu:", "    quota:\n    gpu:").compiled()
     assert repo.one("playground", "ResourceQuota", "sublet-cpu-pods")["spec"]["hard"]["pods"] == "10"
 
