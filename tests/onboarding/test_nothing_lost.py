@@ -106,7 +106,7 @@ def test_import_refuses_what_it_would_misread(repo, text, words):
 
 
 def test_import_names_each_default_and_the_limits_that_it_switches_on(repo):
-    repo.replace("tier.standard", "parameters:", "parameters:\n  tenant: {quota: {pods: 7}}")
+    repo.replace("tier.standard", "quota: {", "quota: {pods: 7, ")
     repo.write("old.tfvars", 'vclusters = { a = { cpu_limit = "500m" }, b = { resource_quota_cpu_limit = 30 } }')
     lines = repo("import", "tfvars", repo.root / "old.tfvars", "--owners", "x").out.splitlines()
     (defaults,) = (line for line in lines if line.startswith("note: a:"))

@@ -14,7 +14,10 @@ metadata:
     sublet/grants: dev=nvidia.com/gpu,l4=nvidia.com/gpu
     sublet/share-pools: dev
     sublet/priority-classes: train,build-preemptible,build,inference
+    sublet/registries: ""
+    sublet/flags: ""
     sublet/limits: dev=nvidia.com/gpu=4,l4=nvidia.com/gpu=2
+    sublet/networks: ""
     sublet/grace-seconds: "600"
     sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -43,6 +46,7 @@ spec:
     requests.nvidia.com/gpu: "48"
     requests.nvidia.com/mig-1g.10gb: "0"
     requests.nvidia.com/mig-3g.40gb: "0"
+    requests.ephemeral-storage: 1027Gi
     count/configmaps: "520"
     count/persistentvolumeclaims: "520"
     count/pods: "3626"
@@ -92,3 +96,6 @@ spec:
     defaultRequest:
       cpu: 100m
       memory: 128Mi
+      ephemeral-storage: "0"
+    default:
+      ephemeral-storage: 1Ti

@@ -12,8 +12,12 @@ metadata:
     sublet/description: Ranking models
     sublet/cost-center: "4711"
     sublet/grants: h100=nvidia.com/mig-3g.40gb,l4=nvidia.com/gpu
+    sublet/share-pools: ""
     sublet/priority-classes: train,build-preemptible,build,inference
+    sublet/registries: ""
+    sublet/flags: ""
     sublet/limits: h100=nvidia.com/mig-3g.40gb=1,l4=nvidia.com/gpu=6
+    sublet/networks: ""
     sublet/grace-seconds: "600"
     sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -42,6 +46,7 @@ spec:
     requests.nvidia.com/gpu: "48"
     requests.nvidia.com/mig-1g.10gb: "0"
     requests.nvidia.com/mig-3g.40gb: "8"
+    requests.ephemeral-storage: 1027Gi
     count/configmaps: "520"
     count/persistentvolumeclaims: "520"
     count/pods: "3626"
@@ -91,3 +96,6 @@ spec:
     defaultRequest:
       cpu: 100m
       memory: 128Mi
+      ephemeral-storage: "0"
+    default:
+      ephemeral-storage: 1Ti

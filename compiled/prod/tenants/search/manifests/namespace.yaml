@@ -12,8 +12,12 @@ metadata:
     sublet/description: Query embeddings
     sublet/cost-center: "5200"
     sublet/grants: h100=nvidia.com/mig-1g.10gb
+    sublet/share-pools: ""
     sublet/priority-classes: train,build-preemptible,build,inference
+    sublet/registries: ""
+    sublet/flags: ""
     sublet/limits: h100=nvidia.com/mig-1g.10gb=4
+    sublet/networks: ""
     sublet/grace-seconds: "600"
     sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -42,6 +46,7 @@ spec:
     requests.nvidia.com/gpu: "0"
     requests.nvidia.com/mig-1g.10gb: "32"
     requests.nvidia.com/mig-3g.40gb: "0"
+    requests.ephemeral-storage: 1Ti
     count/configmaps: "502"
     count/persistentvolumeclaims: "502"
     count/pods: "3602"
@@ -98,3 +103,8 @@ spec:
     defaultRequest:
       cpu: 100m
       memory: 128Mi
+      ephemeral-storage: "0"
+    max:
+      ephemeral-storage: 1Ti
+    default:
+      ephemeral-storage: 1Ti
