@@ -32,7 +32,8 @@ def _default(field: FieldInfo) -> str:
 
 
 def _rows(model: type[Section], prefix: str = "") -> Iterator[str]:
-    for name, field in model.model_fields.items():
+    for attribute, field in model.model_fields.items():
+        name = field.alias or attribute
         literal = next(
             (each for each in (field.annotation, *get_args(field.annotation)) if get_origin(each) is Literal), None
         )

@@ -4,6 +4,7 @@ import pytest
 
 from sublet.review import attention
 from tests.codes.table import add, edit, nothing, platform, pool, replace, steps, write
+from tests.support.offers import offer_all
 from tests.support.repo import EXISTING
 
 EVERYONE = ["customer", "genomics", "playground", "serving"]
@@ -59,6 +60,17 @@ def test_a_routine_change_needs_nobody(repo, name):
 # The code, the base, the change, the tenant or else the end of the file's path, and who is affected.
 CASES = [
     ("owners", nothing, edit("playground", owners=["strangers"]), "playground", ["genomics", "playground"]),
+    ("viewers", nothing, edit("serving", viewers=["auditors"]), "serving", ["serving"]),
+    ("dataset", offer_all, edit("serving", datasets=["imagenet", "scans"]), "serving", ["serving"]),
+    ("path", offer_all, add("vision", services=["vault"]), "vision", ["vision"]),
+    ("path", offer_all, edit("serving", network={"ingress_ports": [80]}), "serving", ["serving"]),
+    (
+        "platform",
+        steps(offer_all, edit("serving", services=["mlflow"])),
+        platform(services={"mlflow": {"ports": [5001]}}),
+        "platform.yml",
+        ["serving"],
+    ),
     ("billing", nothing, edit("serving", cost_center="1200"), "serving", ["serving"]),
     ("department", nothing, add("vision", department="science"), "vision", ["vision"]),
     ("path", nothing, edit("serving", network=lets_in("customer")), "serving", ["customer", "serving"]),
@@ -138,6 +150,13 @@ def test_it_asks_for_attention_and_passes(repo, code, base, change, concerns, af
     found = [entry["affects"] for entry in entries if (entry["tenant"] or entry["file"]).endswith(concerns)]
     assert affects in found, entries
     assert outcome.code == 0, outcome.json["destructive"]
+
+
+def test_a_self_service_offer_needs_nobody(repo):
+    wishes = {"services": ["mlflow"], "datasets": ["imagenet"]}
+    plan = planned(repo, offer_all, steps(edit("serving", **wishes), add("vision", **wishes))).json
+    assert len(plan["clusters"][0]["tenants"]) == 2
+    assert plan["attention"] == []
 
 
 def test_nodes_that_back_no_guarantee_yet_are_not_pending(repo):

@@ -29,7 +29,7 @@ def of_pools(pools: list[Pool]) -> dict[str, str]:
 
 def _shares(cluster: Cluster) -> dict[str, list[float]]:
     """Cores and bytes for one unit, by `<pool>=<resource>`; and by `<pool>` alone, for its smallest unit."""
-    shares = {}
+    shares: dict[str, list[float]] = {}
     for pool in cluster.gpu_pools:
         if not pool.spec.dedicated_to:
             offers = pool.offers.values()

@@ -8,6 +8,7 @@ from sublet.checks.registry import Context, check
 from sublet.model import names
 from sublet.model.cluster import BUILT_IN_LAYERS, Cluster
 from sublet.model.hosts import host_of
+from sublet.model.tenant import Tenant
 
 NAME_LENGTH = codes.error("name-length", "A name derived from yours is too long for Kubernetes.")
 NAME_COLLISION = codes.error("name-collision", "Two derived names are the same.")
@@ -51,6 +52,10 @@ def names_fit_and_differ(cluster: Cluster, context: Context) -> Iterator[Finding
     yield from _tenants(cluster)
 
 
+def _may_serve(tenant: Tenant, host: str) -> bool:
+    return tenant.endpoint_domain is not None and f".{host}".endswith(f".{tenant.endpoint_domain}")
+
+
 def _tenants(cluster: Cluster) -> Iterator[Finding]:
     platform_namespaces = {cluster.gitops_namespace, cluster.gpu_operator.namespace}
     platform_namespaces |= {each.namespace for each in (cluster.spec.access, cluster.monitoring) if each}
@@ -60,6 +65,10 @@ def _tenants(cluster: Cluster) -> Iterator[Finding]:
             yield from _length(tenant.place.at("gpu", key), "queue", tenant.queue(grant.pool), "tenant's name")
         if tenant.namespace in platform_namespaces:
             message = f"its namespace {tenant.namespace} is one of the platform's"
+            yield Finding(NAME_COLLISION, tenant.place, message, "rename the tenant")
+        yield from _length(tenant.place, "host name", tenant.endpoint_domain or "", "tenant's name", most=253)
+        if cluster.spec.access and _may_serve(tenant, cluster.spec.access.domain):
+            message = f"{tenant.name} could serve the names under {tenant.endpoint_domain}, where vClusters are"
             yield Finding(NAME_COLLISION, tenant.place, message, "rename the tenant")
         if not tenant.has_vcluster:
             continue
@@ -90,6 +99,10 @@ def names_mean_nothing_else(cluster: Cluster, context: Context) -> Iterator[Find
         if tenant.host in hosts:
             message = f"{tenant.name}'s vCluster would be served at {tenant.host}, which is {hosts[tenant.host]}"
             yield Finding(NAME_TAKEN, tenant.place, message, "rename the tenant, or give `access` a domain of its own")
+        for host, what in hosts.items():
+            if _may_serve(tenant, host):
+                message = f"{tenant.name} could publish an endpoint at {host}, which is {what}"
+                yield Finding(NAME_TAKEN, tenant.place, message, "rename the tenant, or give `ingress` its own domain")
     in_file_names = [
         (cluster.name, cluster.place),
         *((pool.name, cluster.place.at("pools", pool.name)) for pool in cluster.gpu_pools),
@@ -106,13 +119,17 @@ def names_mean_nothing_else(cluster: Cluster, context: Context) -> Iterator[Find
 
 def _hosts_in_use(cluster: Cluster) -> dict[str, str]:
     """The hosts that the platform itself trusts, and what each is."""
-    if cluster.spec.access is None:
+    access = cluster.spec.access
+    if not (access or cluster.spec.ingress):
         return {}
     registries = {registry for tenant in cluster.tenants.values() for registry in tenant.tier.images.registries}
     addresses = {
         **dict.fromkeys(registries, "an image registry"),
         **{release.chart.repository: "a chart repository" for release in (cluster.vcluster, *cluster.operators)},
         cluster.spec.gitops.url: "this repository's host",
-        cluster.spec.access.oidc.issuer: "the OIDC issuer",
+        **{
+            service.address: f"the service {name}" for name, service in cluster.spec.services.items() if service.address
+        },
+        **({access.oidc.issuer: "the OIDC issuer"} if access else {}),
     }
     return {host_of(address): what for address, what in addresses.items()}

@@ -85,7 +85,7 @@ def _unknown_key_fix(section: type[Section], parent: type[Section], key: str) ->
             return f"indent it: it belongs under `{name}`"
     if key in parent.model_fields:
         return "outdent it: it belongs one level up"
-    return suggest(key, section.model_fields)
+    return suggest(key, [field.alias or name for name, field in section.model_fields.items()])
 
 
 def _finding(model: type[Section], place: Place, error: ErrorDetails, own: Any) -> Finding:

@@ -179,6 +179,12 @@ class Cluster:
         gitops = self.spec.gitops
         return gitops.namespace or ("flux-system" if gitops.engine == "flux" else "argocd")
 
+    @cached_property
+    def trusted_namespaces(self) -> set[str]:
+        """Those whose accounts run the cluster."""
+        own = {"kube-system", names.SYSTEM_NAMESPACE, self.gitops_namespace, self.gpu_operator.namespace}
+        return own | {self.kai.namespace, *(release.namespace for release in self.operators)}
+
     def git_path(self, output: str) -> str:
         """A path under `compiled/`, from the top of the git repository."""
         return "/".join(filter(None, (self.spec.gitops.path, "compiled", output)))

@@ -12,6 +12,8 @@ from sublet.model.cluster import Cluster
 from sublet.model.facts import facts
 from sublet.model.pool import Grant, Pool
 from sublet.model.release import Release
+from sublet.spec.people import Subject
+from sublet.spec.shared import Dataset, Service
 from sublet.spec.tenant import TenantSpec
 from sublet.spec.tier import Tier
 from sublet.spec.workloads import WorkloadKind
@@ -64,6 +66,38 @@ class Tenant:
         """The one name behind its route, certificate and kubeconfig."""
         access = self.cluster.spec.access
         return f"{self.name}.{access.domain}" if access and self.has_vcluster else None
+
+    @property
+    def owner_groups(self) -> tuple[str, ...]:
+        """Its owners without users and ServiceAccounts."""
+        return tuple(owner for owner in self.spec.owners if Subject.of(owner).kind == "Group")
+
+    @property
+    def owners(self) -> list[Subject]:
+        """Nobody, once it is retired."""
+        return [] if self.retired else [Subject.of(owner) for owner in self.spec.owners]
+
+    @property
+    def viewers(self) -> list[Subject]:
+        return [] if self.retired else [Subject.of(viewer) for viewer in self.spec.viewers]
+
+    @property
+    def endpoint_domain(self) -> str | None:
+        """It may serve this name and those under it, but for its vCluster's own `host`."""
+        ingress = self.cluster.spec.ingress
+        publishes = self.spec.network.ingress_ports and not self.retired
+        return f"{self.name}.{ingress.domain}" if ingress and publishes else None
+
+    @property
+    def services(self) -> dict[str, Service]:
+        """Those that exist; a check reports the others."""
+        offered = {} if self.retired else self.cluster.spec.services
+        return {name: offered[name] for name in sorted(self.spec.services) if name in offered}
+
+    @property
+    def datasets(self) -> dict[str, Dataset]:
+        offered = {} if self.retired else self.cluster.spec.datasets
+        return {name: offered[name] for name in sorted(self.spec.datasets) if name in offered}
 
     @property
     def needs_load_balancer(self) -> bool:

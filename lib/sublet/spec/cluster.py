@@ -12,6 +12,7 @@ from sublet.spec.markers import OpenIfAbsent
 from sublet.spec.pool import LabelKey, LabelValue, PoolSpec
 from sublet.spec.quantity import Count
 from sublet.spec.self_service import ForgeTeam
+from sublet.spec.shared import Dataset, Ingress, Service
 from sublet.spec.tenant import GrantSpec
 from sublet.spec.workloads import KindName, WorkloadKind
 
@@ -199,6 +200,12 @@ class ClusterSpec(Section):
     """Groups of tenants that borrow from each other first."""
     access: Access | None = None
     """Without it, owners connect through the host with `vcluster connect`."""
+    ingress: Ingress | None = None
+    """Lets tenants [publish endpoints](services.md#endpoints)."""
+    services: dict[Name, Service] = Field(default_factory=dict)
+    """The platform's own [services](services.md#services), which tenants may ask to reach."""
+    datasets: dict[Name, Dataset] = Field(default_factory=dict)
+    """[Volumes](services.md#datasets) that many tenants may ask to read."""
     monitoring: Monitoring | None = None
     """Rules and a dashboard for the Prometheus Operator that the cluster runs. `{}` switches it on."""
     charts: dict[ChartName, ChartOverride] = Field(default_factory=dict)

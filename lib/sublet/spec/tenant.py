@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from sublet.spec.base import Mistake, Section
 from sublet.spec.bounds import Ceiling
-from sublet.spec.fields import DISTINCT, POSITIVE, Cidr, DeviceName, Group, Host, Name, Ports, Text, between
+from sublet.spec.fields import DISTINCT, POSITIVE, Cidr, DeviceName, Host, Name, Ports, Text, between
 from sublet.spec.markers import (
     ADDING_WIDENS,
     ANY_CHANGE_WIDENS,
@@ -18,6 +18,7 @@ from sublet.spec.markers import (
     VclusterOnly,
     widening,
 )
+from sublet.spec.people import Person
 from sublet.spec.quantity import GI, MI, Bytes, Count, Cpu, DeviceAmount, Units, bytes_text, cpu_text
 
 # An empty list would mean every port, so that removing the last one would open them all.
@@ -148,16 +149,22 @@ class TenantNetwork(Section):
     """Other tenants are shut out unless listed."""
     public_ports: Annotated[Ports, ADDING_WIDENS.meaning("opens ports to the outside", "path"), _RULES] = ()
     """TCP ports of the pods open to load balancers and node ports, where the tier allows those."""
+    ingress_ports: Annotated[Ports, ADDING_WIDENS.meaning("publishes endpoints", "path"), _RULES] = ()
+    """TCP ports of the pods that the cluster's `ingress` may serve, at `<tenant>.<domain>` and the names under it."""
 
 
 class TenantSpec(Section):
     owners: Annotated[
-        tuple[Group, ...],
+        tuple[Person, ...],
         Field(min_length=1),
         DISTINCT,
         ANY_CHANGE_WIDENS.meaning("has other owners", "owners").once_set(),
     ]
-    """Identity-provider groups that administer the tenant."""
+    """Who administers it: groups by name, `{kind: User, name}` or `{kind: ServiceAccount, namespace, name}`."""
+    viewers: Annotated[
+        tuple[Person, ...], DISTINCT, ADDING_WIDENS.meaning("has more viewers", "viewers").once_set()
+    ] = ()
+    """Who may read its pods, logs and events, and never its Secrets. Written like `owners`."""
     description: Annotated[Text, NEUTRAL] = ""
     """What the team runs here."""
     cost_center: Annotated[
@@ -179,3 +186,7 @@ class TenantSpec(Section):
     """Grants, keyed by `<pool>` or `<pool>/<MIG profile>`."""
     network: TenantNetwork = Field(default_factory=TenantNetwork)
     """Exceptions to default deny."""
+    services: Annotated[tuple[Name, ...], DISTINCT, ADDING_WIDENS.meaning("reaches more services", "path")] = ()
+    """Those of the cluster's `services` that its pods may reach."""
+    datasets: Annotated[tuple[Name, ...], DISTINCT, ADDING_WIDENS.meaning("reads more datasets", "dataset")] = ()
+    """Those of the cluster's `datasets` that it may read. Each is a claim of that name."""

@@ -30,6 +30,10 @@ def _touched_by(key: str, cluster: Cluster) -> set[str]:
             return {tenant.name for tenant in cluster.tenants_on(cluster.pools[name])}
         case ["departments", name, *_]:
             return {tenant.name for tenant in cluster.tenants.values() if tenant.spec.department == name}
+        case ["services", name, *_]:
+            return {tenant.name for tenant in cluster.live_tenants if name in tenant.spec.services}
+        case ["datasets", name, *_]:
+            return {tenant.name for tenant in cluster.live_tenants if name in tenant.spec.datasets}
     return set(cluster.tenants)
 
 

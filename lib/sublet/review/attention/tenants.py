@@ -1,6 +1,6 @@
 """Attention to one tenant. Most of it follows from what each setting declares about itself."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from sublet.model.tenant import Tenant
 from sublet.review.attention.entry import Attention, Code
 from sublet.spec.base import Section
 from sublet.spec.markers import TOPICS
+from sublet.spec.shared import Offered
 
 WIDER = {topic: Code(topic, meaning) for topic, meaning in TOPICS.items()}
 TIER = Code("tier", "A tenant moves to another tier.")
@@ -30,24 +31,35 @@ def _named_in(entries: list[Any], tenants: Collection[str]) -> set[str]:
     return {value for value in values if isinstance(value, str) and value in tenants}
 
 
-def _wider(tenant: Tenant, setting: Setting, earlier: Any, hosts: Collection[str]) -> Attention:
+def _is_self_service(tenant: Tenant, setting: Setting, entry: object) -> bool:
+    offers: dict[str, Mapping[Any, Offered]] = {
+        "services": tenant.cluster.spec.services,
+        "datasets": tenant.cluster.spec.datasets,
+    }
+    offer = offers.get(setting.key, {}).get(entry)
+    return offer is not None and offer.self_service
+
+
+def _wider(tenant: Tenant, setting: Setting, earlier: Any, hosts: Collection[str]) -> Iterator[Attention]:
     access = setting.access
     is_list = isinstance(setting.exact, tuple)
     known = set(earlier or ()) if is_list else set()
     gained = [entry for entry in setting.exact if entry not in known] if is_list else []
+    if gained and all(_is_self_service(tenant, setting, entry) for entry in gained):
+        return
     verb, value = ("gains", text([str(entry) for entry in gained])) if gained else ("is now", setting.text)
     effect = access.effect or f"has a wider {setting.key}"
     others = _named_in(gained, tenant.cluster.tenants)
     if access.topic == "owners":
         others.update(hosts)
     entry = WIDER[access.topic].of_tenant(tenant, f"{effect}: {setting.key} {verb}", setting.key, others)
-    return replace(entry, value=value)
+    yield replace(entry, value=value)
 
 
 def of_tenant(old: Tenant | None, new: Tenant, hosts: Collection[str]) -> Iterator[Attention]:
     """`hosts` are the tenants that let it in, and so trust whoever it is."""
     for setting, earlier in widened(old, new) if old else asked_for(new):
-        yield _wider(new, setting, earlier, hosts)
+        yield from _wider(new, setting, earlier, hosts)
     if old and old.tier_name != new.tier_name:
         yield TIER.of_tenant(new, f"moves from {old.tier_name} to {new.tier_name}", "tier", hosts)
     state = new.spec.state
