@@ -31,6 +31,8 @@ def evaluate(repo, tmp_path):
     repo.set("platform", pools={"whole": {"price": 2}, "sliced": {"price": 1}, "mig": {"price": 7}}).set(
         "serving", cost_center=CENTER
     )
+    fair = {"fair_share": {"window": "1h"}}
+    repo.set("platform", pools={"whole": fair, "mig": fair})
     rules = [
         each for target in (*repo.compiled().tenants, "platform") for each in repo.objects(target, "PrometheusRule")
     ]
@@ -84,6 +86,66 @@ def test_use_is_charged_by_request(evaluate):
         (119, 'sublet:cost_center:eur_1d{cost_center="1200"}', 10),
         (5, 'sublet:tenant:utilisation{tenant="genomics"}', 0.7),
         (5, 'sublet:cost_center:utilisation{cost_center="1200"}', 0.5),
+    ]
+    evaluate(series, expectations)
+
+
+def test_a_card_that_fractions_share_is_credited_to_their_tenants(evaluate):
+    def grouped(namespace, pod, group, phase="Running"):
+        where = f'namespace="{namespace}", pod="{pod}"'
+        return [
+            steady(f'kube_pod_labels{{{where}, label_runai_gpu_group="{group}"}}', 1),
+            steady(f'kube_pod_status_phase{{{where}, phase="{phase}"}}', 1),
+        ]
+
+    series = [
+        steady('DCGM_FI_PROF_GR_ENGINE_ACTIVE{namespace="kai-resource-reservation", pod="first"}', 0.8),
+        steady('DCGM_FI_PROF_GR_ENGINE_ACTIVE{namespace="kai-resource-reservation", pod="second"}', 0.2),
+        *grouped("kai-resource-reservation", "first", "a"),
+        *grouped("kai-resource-reservation", "second", "b"),
+        *grouped("vcluster-playground", "one", "a"),
+        *grouped("vcluster-playground", "two", "a"),
+        *grouped("vcluster-playground", "three", "b"),
+        *grouped("tenant-serving", "one", "b"),
+        *grouped("tenant-serving", "done", "a", "Succeeded"),
+    ]
+    expectations = [
+        (5, 'sublet:tenant:utilisation{tenant="playground"}', 0.5),
+        (5, 'sublet:tenant:utilisation{tenant="serving"}', 0.2),
+        (5, 'sublet:tenant:utilisation{tenant="genomics"}', None),
+    ]
+    evaluate(series, expectations)
+
+
+def test_fair_share_weighs_a_queues_use_against_its_own_pool(evaluate, repo):
+    def part(pool, resource, queue):
+        """The two queries that KAI sends, and its division."""
+        params = repo.one("platform", "SchedulingShard", pool)["spec"]["usageDBConfig"]["usageParams"]
+        used, capacity = (params["extraParams"][f"{resource}{name}Metric"] for name in ("Allocation", "Capacity"))
+        window = f"[{params['windowSize']}:1m0s]"
+        own = f'and on (queue_name) label_replace(vector(1), "queue_name", "{queue}", "", "")'
+        return f"sum_over_time(({used}){window}) / scalar(sum_over_time(({capacity}){window})) {own}"
+
+    series = [
+        steady('kai_queue_allocated_gpus{queue_name="whole.genomics", pod="before-a-restart"}', 2),
+        steady('kai_queue_allocated_gpus{queue_name="whole.genomics", pod="after"}', 2),
+        steady('kai_queue_allocated_gpus{queue_name="whole.dept.science"}', 2),
+        steady('kai_queue_allocated_gpus{queue_name="wholesale.genomics"}', 5),
+        steady('kai_queue_allocated_cpu_cores{queue_name="whole.genomics"}', 8),
+        steady('kai_queue_allocated_memory_bytes{queue_name="whole.genomics"}', 96 * 2**30),
+        steady('kube_node_spec_taint{node="h100", key="nvidia.com/gpu", value="mig"}', 1),
+        *slice_pod("counted", "Running", "h100"),
+    ]
+    # `whole` can grow to 8 GPUs, 64 cores and 384Gi. `mig` has 14 compute slices.
+    expectations = [
+        (90, part("whole", "gpu", "whole.genomics"), 2 / 8),
+        (90, part("whole", "gpu", "whole.dept.science"), 2 / 8),
+        (90, part("whole", "gpu", "wholesale.genomics"), None),
+        (90, part("whole", "cpu", "whole.genomics"), 8 / 64),
+        (90, part("whole", "memory", "whole.genomics"), 1 / 4),
+        (90, part("mig", "gpu", "mig.genomics"), 3 / 14),
+        (90, part("mig", "gpu", "mig.dept.science"), 3 / 14),
+        (90, part("mig", "gpu", "mig.customer"), 0),
     ]
     evaluate(series, expectations)
 
