@@ -1,0 +1,252 @@
+"""KAI's own programs, on fake GPU nodes with a repository's compiled queues, shards and policies."""
+
+import os
+import re
+import shutil
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from unittest.mock import patch
+from urllib.request import urlopen
+
+import yaml
+
+from sublet.pipeline import accepted
+from tests.support import controlplane, host
+from tests.support.controlplane import Api
+from tests.support.kubelet import kubelet
+from tests.support.objects import GPU, pod
+from tests.support.programs import eventually, free_port, named_by, running
+from tests.support.repo import EXISTING, Repo, load_all
+
+# Each GPU comes with 8 cores and 32Gi.
+NODE = {"gpu": "L4", "gpus": 4, "cpu": 32, "memory": "128Gi"}
+ROOMY = {"cpu": 64, "memory": "256Gi"}
+
+# What KAI's operator starts from, in the order in which they run.
+_ACTIONS = ["allocate", "consolidation", "reclaim", "preempt", "stalegangeviction"]
+_PLUGINS = [
+    *("predicates", "proportion", "priority", "nodeavailability", "resourcetype", "podaffinity", "elastic"),
+    *("kubeflow", "ray", "subgrouporder", "taskorder", "nominatednode", "dynamicresources", "minruntime"),
+    *("topology", "snapshot", "sg-nodelocalgreedy", "sg-multinodegang", "gpupack", "gpuspread", "nodeplacement"),
+    "gpusharingorder",
+]
+_CONFIGURED = {"partitionLabelValue", "placementStrategy", "actions", "plugins", "args", "usageDBConfig"}
+
+
+def lab(root, pools, **settings):
+    """A repository with these GPU pools and no tenants yet."""
+    repo = Repo.create(root, "one-gpu")
+    shutil.rmtree(repo.file("platform").with_name("tenants"))
+    cluster = {
+        "kubernetes": "1.36",
+        "gitops": {"url": "https://git.example.com/lab.git"},
+        "network": EXISTING["network"],
+        "pools": {"system": {"node": {"cpu": 64, "memory": "256Gi"}, "nodes": 1}, **pools},
+        **settings,
+    }
+    return repo.write(
+        repo.file("platform"), yaml.safe_dump({"classes": ["platform"], "parameters": {"cluster": cluster}})
+    )
+
+
+def scheduler_config(shard):
+    """What KAI's operator writes for a SchedulingShard's spec."""
+    assert shard.keys() <= _CONFIGURED
+    placement = shard["placementStrategy"]
+    packs = placement["gpu"] == "binpack"
+    defaults = {
+        "consolidation": {"enabled": "spread" not in placement.values()},
+        "gpupack": {"enabled": packs},
+        "gpusharingorder": {"enabled": packs},
+        "gpuspread": {"enabled": not packs},
+        "nodeplacement": {"arguments": placement},
+    }
+
+    def enabled(names, overrides):
+        assert overrides.keys() <= set(names)
+        settings = {name: defaults.get(name, {}) | overrides.get(name, {}) for name in names}
+        return {name: setting for name, setting in settings.items() if setting.get("enabled", True)}
+
+    plugins = enabled(_PLUGINS, shard.get("plugins", {}))
+    return {
+        "actions": ", ".join(enabled(_ACTIONS, shard.get("actions", {}))),
+        "tiers": [{"plugins": [{"name": name, "arguments": plugins[name].get("arguments")} for name in plugins]}],
+        "usageDBConfig": shard.get("usageDBConfig"),
+    }
+
+
+def worker(gpus=1, cpu="100m", memory="128Mi", **rest):
+    """A pod as a team writes it. Without GPUs, it is a gang's head or launcher."""
+    resources = {"requests": {"cpu": str(cpu), "memory": memory}, "limits": {GPU: str(gpus)} if gpus else {}}
+    return pod({"resources": resources}, **rest)
+
+
+def template(member):
+    return {"metadata": {"labels": member["metadata"]["labels"]}, "spec": member["spec"] | {"restartPolicy": "Never"}}
+
+
+def indexed_job(name, size, member):
+    spec = {"completionMode": "Indexed", "completions": size, "parallelism": size, "backoffLimit": 1000}
+    return host.named("batch/v1", "Job", name, spec=spec | {"template": template(member)})
+
+
+def is_running(pod):
+    return pod["status"]["phase"] == "Running" and "deletionTimestamp" not in pod["metadata"]
+
+
+@dataclass
+class Kai:
+    api: Api
+    folder: Path
+    namespaces: dict
+    """By tenant."""
+    metrics: dict = field(default_factory=dict)
+    """Each scheduler's port, by pool."""
+
+    def path(self, tenant, resource="pods", group="api/v1"):
+        return f"/{group}/namespaces/{self.namespaces[tenant]}/{resource}"
+
+    def create(self, path, document):
+        reply = self.api.call("POST", path, document)
+        assert reply.ok, reply.message
+        return reply.body
+
+    def start(self, tenant, name, document):
+        return self.create(self.path(tenant), document | {"metadata": document["metadata"] | {"name": name}})
+
+    def run(self, tenant, name, document, count=1):
+        """Starts pods named `<name>-<index>`, and waits until they run."""
+        names = {f"{name}-{index}" for index in range(count)}
+        for pod_name in sorted(names):
+            self.start(tenant, pod_name, document)
+        eventually(lambda: names <= self.placed(tenant).keys())
+
+    def as_team(self, tenant, method, path, body=None):
+        return self.api.call(method, path, body, user="member", group=f"{tenant}-team")
+
+    def submit(self, tenant, job):
+        return self.create(self.path(tenant, "jobs", "apis/batch/v1"), job)
+
+    def finish(self, tenant, name):
+        assert self.api.call("PATCH", f"{self.path(tenant)}/{name}/status", {"status": {"phase": "Succeeded"}}).ok
+
+    def pods(self, tenant):
+        return {pod["metadata"]["name"]: pod for pod in self.api.get(self.path(tenant))["items"]}
+
+    def placed(self, tenant):
+        return {name: pod for name, pod in self.pods(tenant).items() if is_running(pod)}
+
+    def groups(self, tenant):
+        return self.api.get(self.path(tenant, "podgroups", "apis/scheduling.run.ai/v2alpha2"))["items"]
+
+    def refusals(self, tenant):
+        conditions = (item for pod in self.pods(tenant).values() for item in pod["status"].get("conditions", ()))
+        return " ".join(condition.get("message", "") for condition in conditions if condition["status"] == "False")
+
+    def metric(self, pool, name, queue):
+        with urlopen(f"http://127.0.0.1:{self.metrics[pool]}/metrics") as response:
+            found = re.search(rf'^{name}{{.*queue_name="{queue}".*}} (\S+)$', response.read().decode(), re.MULTILINE)
+        return found and float(found[1])
+
+    def cycles(self, pool):
+        return (self.folder / f"scheduler-{pool}.log").read_bytes().count(b"End scheduling")
+
+    def settle(self, pool="gpu", cycles=5):
+        """Before asserting that something does not happen, gives the scheduler its chances to do it."""
+        enough = self.cycles(pool) + cycles
+        eventually(lambda: self.cycles(pool) >= enough, 60 + 3 * cycles)
+
+    @contextmanager
+    def cordoned(self, node, pool="gpu"):
+        self.api.kubectl("cordon", node)
+        self.settle(pool, 2)
+        try:
+            yield
+        finally:
+            self.api.kubectl("uncordon", node)
+
+    def clear(self):
+        self.api.kubectl("delete", "jobs,pods", "--all", "--all-namespaces", "--wait=false")
+        eventually(lambda: not self.api.get("/api/v1/pods")["items"])
+
+
+def _add_nodes(api, repo):
+    for pool in accepted(repo.root).clusters[repo.cluster].gpu_pools:
+        discovered = {"nvidia.com/gpu.count": str(pool.node.gpus), "nvidia.com/gpu.memory": "46068"}
+        if pool.mode == "mig":
+            discovered["nvidia.com/mig.strategy"] = "mixed"
+        resources = {offer.resource: str(offer.per_node) for offer in pool.offers.values()}
+        resources |= {"cpu": str(pool.node.cpu), "memory": str(pool.node.memory)}
+        for index in range(pool.nodes):
+            host.add_node(api, f"{pool.name}-{index}", pool.labels | discovered, pool.taints, resources)
+
+
+def _definitions(upstream):
+    """KAI's real CRDs, but for its operator's large Config, and untyped ones for the rest."""
+    real = [load_all(file.read_text())[0] for file in upstream.glob("kai-scheduler/v0.17.0/crds/*.yaml")]
+    by_name = {crd["metadata"]["name"]: crd for crd in (*host.definitions(), *real)}
+    return [crd for name, crd in by_name.items() if name != "configs.kai.scheduler"]
+
+
+@contextmanager
+def _control_plane(folder, definitions):
+    """Its garbage collector has an account of its own, as in a real cluster. Admission lets an admin delete more."""
+    collector = "garbage-collector-controller"
+    with ExitStack() as stack:
+        with patch.object(
+            controlplane, "CONTROLLERS", [name for name in controlplane.CONTROLLERS if name != collector]
+        ):
+            api = stack.enter_context(controlplane.control_plane(folder, ["job-controller"]))
+        host.prepare(api, definitions)
+        kubeconfig = host.make_admin(api, "kube-system", "generic-garbage-collector")
+        flags = f"--kubeconfig={kubeconfig}", "--leader-elect=false", "--secure-port=0", f"--controllers={collector}"
+        stack.enter_context(running(folder / "collector.log", "kube-controller-manager", *flags))
+        yield api
+
+
+def programs():
+    return named_by("SUBLET_KAI", "a folder with KAI's scheduler, binder, podgrouper and podgroupcontroller")
+
+
+@contextmanager
+def kai_cluster(folder, upstream, *repos, pools=None, definitions=()):
+    """Yields a `Kai` with a scheduler for each of `pools`, or for every pool."""
+    binaries = programs()
+    with _control_plane(folder, [*_definitions(upstream), *definitions]) as api, kubelet(api), ExitStack() as stack:
+        api.apply([host.named("v1", "Namespace", "kai-resource-reservation")])
+        api.apply([host.named("v1", "ServiceAccount", "kai-resource-reservation", "kai-resource-reservation")])
+        kai = Kai(api, folder, {})
+        for repo in repos:
+            host.apply_platform(api, repo.compiled())
+            host.apply_tenants(api, repo)
+            _add_nodes(api, repo)
+            kai.namespaces |= {tenant: host.namespace(repo, tenant) for tenant in repo.tenants}
+
+        def start(log, program, account, *arguments):
+            # Admission tells KAI's programs apart by their accounts.
+            environment = os.environ | {"KUBECONFIG": str(host.make_admin(api, "kai-scheduler", account))}
+            stack.enter_context(running(folder / f"{log}.log", binaries / program, *arguments, env=environment))
+
+        quiet = "--metrics-bind-address=0", "--health-probe-bind-address=0"
+        start("binder", "binder", "binder", *quiet)
+        start("grouper", "podgrouper", "pod-grouper", *quiet, "--generic-karta-fallback=false")
+        start("groups", "podgroupcontroller", "podgroup-controller", *quiet, "--enable-podgroup-webhook=false")
+        for shard in api.get("/apis/kai.scheduler/v1/schedulingshards")["items"]:
+            pool = shard["spec"]["partitionLabelValue"]
+            if pools and pool not in pools:
+                continue
+            config = folder / f"scheduler-{pool}.yaml"
+            config.write_text(yaml.safe_dump(scheduler_config(shard["spec"])))
+            kai.metrics[pool] = free_port()
+            flags = {
+                "scheduler-conf": config,
+                "partition-label-value": pool,
+                "listen-address": f"127.0.0.1:{kai.metrics[pool]}",
+                "plugin-server-port": free_port(),
+                **shard["spec"].get("args", {}),
+            }
+            start(f"scheduler-{pool}", "scheduler", "scheduler", *(f"--{key}={value}" for key, value in flags.items()))
+        for pool in kai.metrics:
+            kai.settle(pool, 1)
+        yield kai
