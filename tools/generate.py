@@ -15,7 +15,7 @@ from sublet.describe.settings import text
 from sublet.inventory import reader, runaway
 from sublet.inventory.validation import sections_in
 from sublet.model import names
-from sublet.review import attention, hazards
+from sublet.review import attention, hazards, self_service
 from sublet.spec.base import Section
 from tools.declarations import import_everything
 from tools.editor_schemas import SECTIONS, editor_schema
@@ -82,6 +82,8 @@ def _reference() -> str:
     lines += [f"| `{kind}` | {meaning} |" for kind, meaning in sorted(kinds.items())]
     lines += ["", "## Attention", "", "| Code | Change |", "|---|---|"]
     lines += [f"| `{code}` | {meaning} |" for code, meaning in sorted(attention.CODES.items())]
+    lines += ["", "## Reasons for a reviewer", "", "| Code | Meaning |", "|---|---|"]
+    lines += [f"| `{code}` | {meaning} |" for code, meaning in sorted(self_service.CODES.items())]
     return "\n".join(lines) + "\n"
 
 

@@ -33,32 +33,10 @@ def test_in_a_sub_folder_every_path_starts_at_the_top(tmp_path):
     assert "/infra/approvals.yml @acme/gpu" in (repo.root / ".github/CODEOWNERS").read_text()
 
 
-def test_every_workflow_passes_actionlint(mixed, real_programs):
-    workflows = [file for root in (mixed.root, PROJECT) for file in root.glob(".github/workflows/*.yml")]
-    assert len(workflows) == 3
+def test_the_projects_own_workflow_passes_actionlint(real_programs):
+    workflows = list(PROJECT.glob(".github/workflows/*.yml"))
+    assert workflows
     run("actionlint", *workflows)
-
-
-def test_a_pull_requests_code_never_meets_a_write_token(mixed):
-    checks, comment = (
-        yaml.safe_load((mixed.root / f".github/workflows/{name}.yml").read_text())
-        for name in ("sublet", "sublet-comment")
-    )
-    assert checks[True].keys() == {"pull_request", "merge_group", "push"}  # PyYAML reads the key `on` as true
-    assert checks["permissions"] == {"contents": "read"}
-    assert not any("permissions" in job for job in checks["jobs"].values())
-    steps = comment["jobs"]["comment"]["steps"]
-    assert not any(
-        "run" in step or "checkout" in step["uses"] or "${{" in step["with"].get("script", "") for step in steps
-    )
-
-
-def test_every_action_is_pinned_by_commit(mixed):
-    workflows = [yaml.safe_load(file.read_text()) for file in mixed.root.glob(".github/workflows/*.yml")]
-    steps = [step for workflow in workflows for job in workflow["jobs"].values() for step in job["steps"]]
-    actions = [step["uses"] for step in steps if "uses" in step]
-    assert actions
-    assert [action for action in actions if not re.fullmatch(r"[\w/-]+@[0-9a-f]{40}", action)] == []
 
 
 def test_the_platform_team_owns_every_file_that_decides_a_verdict(tmp_path):

@@ -13,7 +13,7 @@ from sublet.forge import github
 from sublet.onboarding.declared import Options
 from sublet.onboarding.scaffold import scaffold
 from tools import programs
-from tools.bench import fleets, rivals
+from tools.bench import fleets, rivals, self_service
 from tools.bench.measure import Command
 
 SUBLET, KAPITAN = (Path(sys.executable).with_name(name) for name in ("sublet", "kapitan"))
@@ -111,6 +111,7 @@ def main(sizes: list[int]) -> None:
         times = [run[name].seconds for run in runs]
         ratios[f"{name} / the size before"] = ["", *(f"{b / a:.1f}" for a, b in pairwise(times))]
     _table("Ratio of times", sizes, ratios)
+    self_service.main()
 
 
 if __name__ == "__main__":

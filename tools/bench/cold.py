@@ -1,7 +1,6 @@
 """`python -m tools.bench.cold [ROUNDS]`: from an empty environment to a pull request's verdict, against Kapitan."""
 
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -16,6 +15,7 @@ from sublet.forge import github
 from sublet.onboarding.declared import Options
 from sublet.onboarding.scaffold import scaffold
 from tools.bench.fleets import commit
+from tools.bench.measure import cpu_seconds
 
 PROJECT = Path(__file__).parents[2]
 VERDICT = "sublet check --base HEAD\nsublet compile --check\nsublet validate --strict\nsublet plan --base HEAD"
@@ -36,11 +36,6 @@ def _workflows_install(root: Path) -> str:
     return next(str(step["run"]) for step in steps if step.get("id") == "install")
 
 
-def _cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def _from_empty(script: str, folder: Path) -> tuple[float, float]:
     """Wall and CPU seconds. A runner comes with Python and pip, so making the environment is not timed."""
     with TemporaryDirectory(prefix="sublet-cold-") as scratch:
@@ -51,11 +46,11 @@ def _from_empty(script: str, folder: Path) -> tuple[float, float]:
             "PIP_CACHE_DIR": f"{scratch}/cache/pip",
             "XDG_CACHE_HOME": f"{scratch}/cache",
         }
-        wall, cpu = time.perf_counter(), _cpu_seconds()
+        wall, cpu = time.perf_counter(), cpu_seconds()
         done = subprocess.run(["bash", "-ec", script], cwd=folder, env=os.environ | cold, capture_output=True)
         if done.returncode:
             raise SystemExit(f"{script}\nfailed:\n{(done.stdout + done.stderr).decode()[-3000:]}")
-        return time.perf_counter() - wall, _cpu_seconds() - cpu
+        return time.perf_counter() - wall, cpu_seconds() - cpu
 
 
 def main(rounds: int) -> None:

@@ -1,6 +1,7 @@
 """Wall time and peak memory of a command. Memory is read from /proc, so this needs Linux."""
 
 import re
+import resource
 import subprocess
 import time
 from collections.abc import Callable
@@ -20,6 +21,12 @@ def _megabytes(process: int | str) -> float:
     return 0
 
 
+def cpu_seconds() -> float:
+    """Of all children that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 @dataclass
 class Command:
     arguments: list[str | Path]
@@ -27,12 +34,13 @@ class Command:
     log: Path
     prepare: Callable[[], object] = lambda: None
     times: list[float] = field(default_factory=list)
+    cpu_times: list[float] = field(default_factory=list)
     peak: float = 0
 
     def run(self, timed: bool = True) -> None:
         """Sampling memory slows a run, so a run is either timed or sampled."""
         self.prepare()
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), cpu_seconds()
         with (
             self.log.open("wb") as log,
             subprocess.Popen(self.arguments, cwd=self.folder, stdout=log, stderr=log) as process,
@@ -44,6 +52,7 @@ class Command:
             raise SystemExit(f"{self.arguments} failed:\n{self.log.read_text()[-3000:]}")
         if timed:
             self.times.append(time.perf_counter() - start)
+            self.cpu_times.append(cpu_seconds() - cpu)
 
     @property
     def seconds(self) -> float:

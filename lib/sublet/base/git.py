@@ -1,4 +1,4 @@
-"""Reads commits without touching the working tree or the index. Paths are relative to the platform's folder."""
+"""Runs git, and reads commits without touching the working tree. Paths are relative to the platform's folder."""
 
 import hashlib
 import os
@@ -15,12 +15,30 @@ from sublet.base.findings import Failure, shown
 _FILE_MODES = ("100644", "100755")
 
 
-def run(root: Path, *arguments: str, feed: bytes | None = None) -> bytes | None:
+def _start(
+    root: Path, arguments: Iterable[str], feed: bytes | None, variables: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    environment = {**os.environ, **(variables or {})}
     try:
-        done = subprocess.run(["git", "-C", root, *arguments], input=feed, capture_output=True)
+        return subprocess.run(["git", "-C", root, *arguments], input=feed, capture_output=True, env=environment)
     except FileNotFoundError:
         raise Failure("comparing with a commit needs git, which is not on the PATH") from None
+
+
+def run(root: Path, *arguments: str, feed: bytes | None = None) -> bytes | None:
+    """Its output, or None if it fails."""
+    done = _start(root, arguments, feed)
     return None if done.returncode else done.stdout
+
+
+def require(
+    root: Path, *arguments: str, feed: bytes | None = None, variables: Mapping[str, str] | None = None
+) -> bytes:
+    """Its output. A failure is passed on in git's own words."""
+    done = _start(root, arguments, feed, variables)
+    if done.returncode:
+        raise Failure(f"`git {arguments[0]}` failed: {' '.join(done.stderr.decode(errors='replace').split())}")
+    return done.stdout
 
 
 def _listed(root: Path, what: str, *arguments: str) -> list[str]:
@@ -31,9 +49,13 @@ def _listed(root: Path, what: str, *arguments: str) -> list[str]:
     return [entry for entry in os.fsdecode(output).split("\0") if entry]
 
 
-def _commit(root: Path, ref: str) -> str | None:
+def commit_of(root: Path, ref: str) -> str | None:
     found = run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
     return found.decode().strip() if found else None
+
+
+def leads_to(root: Path, ancestor: str, commit: str) -> bool:
+    return run(root, "merge-base", "--is-ancestor", ancestor, commit) is not None
 
 
 def folder_in_repository(folder: Path) -> str | None:
@@ -48,10 +70,15 @@ def prefix(folder: Path) -> str:
     return f"{inside}/" if (inside := folder_in_repository(folder)) else ""
 
 
-def _is_blob_of(blob: str, content: bytes) -> bool:
-    digest = hashlib.new("sha256" if len(blob) == 64 else "sha1", b"blob %d\0" % len(content))
+def blob_of(content: bytes, like: str | None) -> str:
+    """`like` is any id from the same repository, whose length tells its hash function."""
+    digest = hashlib.new("sha256" if len(like or "") == 64 else "sha1", b"blob %d\0" % len(content))
     digest.update(content)
-    return digest.hexdigest() == blob
+    return digest.hexdigest()
+
+
+def _is_blob_of(blob: str, content: bytes) -> bool:
+    return blob_of(content, blob) == blob
 
 
 def read_blobs(root: Path, blobs: Mapping[str, str]) -> dict[str, bytes]:
@@ -68,6 +95,12 @@ def read_blobs(root: Path, blobs: Mapping[str, str]) -> dict[str, bytes]:
         position = size.end() + int(size[1]) + 1
         contents[name] = stream[size.end() : position - 1]
     return contents
+
+
+def larger_than(root: Path, blobs: Iterable[str], most_bytes: int) -> set[str]:
+    feed = "".join(f"{blob}\n" for blob in blobs).encode()
+    lines = require(root, "cat-file", "--batch-check=%(objectname) %(objectsize)", feed=feed).decode().splitlines()
+    return {blob for blob, size in map(str.split, lines) if size.isdecimal() and int(size) > most_bytes}
 
 
 @dataclass(frozen=True)
@@ -104,9 +137,19 @@ class Snapshot:
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
         return read_blobs(self.root, {path: self.blobs[path] for path in paths if path in self.blobs})
 
+    def export(self, scratch: Path, paths: Iterable[str]) -> Path:
+        """Writes these files into an empty folder, and returns the platform's folder there."""
+        # The checks ask which folder of its repository a platform is in.
+        (scratch / ".git").mkdir(parents=True)
+        root = scratch / self.prefix
+        for path, content in self.read(paths).items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(content)
+        return root
+
     @property
     def is_ancestor(self) -> bool:
-        return not self.commit or run(self.root, "merge-base", "--is-ancestor", self.commit, "HEAD") is not None
+        return not self.commit or leads_to(self.root, self.commit, "HEAD")
 
 
 def _of_commit(root: Path, commit: str) -> Snapshot:
@@ -127,7 +170,7 @@ def snapshot(root: Path, ref: str) -> Snapshot:
     shallow = run(root, "rev-parse", "--is-shallow-repository")
     if shallow is None:
         raise Failure(f"{root} is not in a git repository that git will read; run `git init` and commit")
-    if commit := _commit(root, ref):
+    if commit := commit_of(root, ref):
         return _of_commit(root, commit)
     if shallow.strip() == b"true":
         raise Failure(
@@ -135,7 +178,7 @@ def snapshot(root: Path, ref: str) -> Snapshot:
             "or give actions/checkout `fetch-depth: 0`"
         )
     child = re.fullmatch(r"(.+)(\^1?|~1?)", ref)
-    before_first_commit = child and _commit(root, child[1])
+    before_first_commit = child and commit_of(root, child[1])
     # GitHub names the commit before a branch's first push with zeros.
     if before_first_commit or set(ref) == {"0"} or run(root, "rev-list", "--all", "--max-count=1") == b"":
         return Snapshot(root, None)
@@ -182,3 +225,21 @@ def deleted_files(base: Snapshot, folder: str) -> list[tuple[str, str]]:
     command += ["--no-abbrev", "--format=", "-z", base.commit, "--", f":(top,literal){base.prefix}{folder}"]
     entries = _listed(base.root, "the base's history", *command)
     return [(path, facts.split()[2]) for facts, path in zip(entries[::2], entries[1::2], strict=True)]
+
+
+def differences(root: Path, old: str, new: str) -> dict[str, tuple[str, str]]:
+    """The new mode and blob of all that differs between two commits, by path from the top. Zeros if deleted."""
+    command = ["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none", old, new, "--", ":/"]
+    entries = _listed(root, "the changed files", *command)
+    return {path: (facts.split()[1], facts.split()[3]) for facts, path in zip(entries[::2], entries[1::2], strict=True)}
+
+
+def versions(base: Snapshot, paths: Iterable[str]) -> list[bytes]:
+    """All that these files have held in the base's own line of commits. The earliest comes first."""
+    if not base.commit:
+        return []
+    command = ["log", "--first-parent", "-m", "--no-renames", "--no-show-signature", "--diff-filter=AM", "--raw"]
+    command += ["--no-abbrev", "--format=", "-z", "--reverse", base.commit, "--"]
+    entries = _listed(base.root, "the base's history", *command, *(f":(top,literal){base.prefix}{p}" for p in paths))
+    blobs = {f"version {number}": facts.split()[3] for number, facts in enumerate(entries[::2])}
+    return list(read_blobs(base.root, blobs).values())

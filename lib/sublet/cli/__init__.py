@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sublet.base.findings import Failure, Refused, printable
-from sublet.cli import build, repository, review, tenants
+from sublet.cli import build, repository, review, self_service, tenants
 from sublet.cli.console import with_refusals_as_asked
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ for command in (
     review.report,
 ):
     app.command()(command)
+self_service.add_to(app)
 app.add_typer(tenants.tenant, name="tenant")
 app.add_typer(tenants.importing, name="import")
 for group in (app, tenants.tenant, tenants.importing):

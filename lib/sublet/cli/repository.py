@@ -22,6 +22,16 @@ class UpgradeFormat(StrEnum):
     json = "json"
 
 
+class Forge(StrEnum):
+    github = "github"
+    gitlab = "gitlab"
+
+
+RenderOnMerge = Annotated[
+    bool, typer.Option("--render-on-merge", help="Commit only the inventory; a pipeline publishes compiled/.")
+]
+
+
 def init(
     directory: Annotated[Path | None, typer.Argument(metavar="DIR", help="Default: the current folder.")] = None,
     root: Annotated[Path | None, typer.Option(hidden=True)] = None,
@@ -31,16 +41,20 @@ def init(
     platform_team: Annotated[
         str, typer.Option(metavar="@ORG/TEAM", help="Who owns the platform's files in CODEOWNERS.")
     ] = "@your-org/platform-team",
+    forge: Annotated[Forge, typer.Option(help="Whose pipelines to write.")] = Forge.github,
+    render_on_merge: RenderOnMerge = False,
 ) -> None:
     """Start a platform repository that compiles at once."""
     from sublet.base import git
-    from sublet.forge import github
+    from sublet.forge import pipelines
     from sublet.onboarding.declared import Options
     from sublet.onboarding.scaffold import scaffold
 
     directory = directory or root or Path()
-    options = Options(team=platform_team, folder=git.prefix(directory))
-    for line in scaffold(directory, options, github.files, source):
+    options = Options(
+        team=platform_team, folder=git.prefix(directory), forge=forge.value, render_on_merge=render_on_merge
+    )
+    for line in scaffold(directory, options, pipelines.files, source):
         print(line)
 
 
@@ -58,16 +72,18 @@ def upgrade(
     form: Annotated[UpgradeFormat, typer.Option("--format", help="`json` holds every difference whole.")] = (
         UpgradeFormat.text
     ),
+    forge: Annotated[Forge | None, typer.Option(help="Move to this forge's pipelines.")] = None,
+    render_on_merge: RenderOnMerge = False,
 ) -> None:
     """Bring what `init` wrote up to this version, keeping your edits."""
-    from sublet.forge import github
+    from sublet.forge import pipelines
     from sublet.onboarding.together import write_together
     from sublet.onboarding.upgrade import prepare
     from sublet.output.tree import exclusive
 
     root = root_of(root)
     with exclusive(root):
-        result = prepare(root, github.files, source, take or ())
+        result = prepare(root, pipelines.files, source, take or (), forge.value if forge else None, render_on_merge)
         written = bool(result.changes) and not check
         if written:
             write_together(root, result.contents)

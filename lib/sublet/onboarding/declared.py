@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import Literal
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from sublet import bundled
 from sublet.base.findings import Failure, shown
@@ -16,10 +17,15 @@ from sublet.output.tree import files_below
 _TEMPLATES = Path(__file__).with_name("templates")
 _ENTRY_POINT = "kapitan_entry/__init__.py"
 _EXAMPLE_PLATFORM = "inventory/targets/prod/platform.yml"
-TEAM = r"@[\w.-]+(?:/[\w.-]+)?"
+TEAM = r"@[\w.-]+(?:/[\w.-]+)*"
 FOLDER = r"(?:[A-Za-z0-9_][A-Za-z0-9_.+-]*/)*"
 DEFAULT_TEAM = "@your-org/platform-team"
 PIN = "requirements.txt"
+RENDERED = "rendered"
+"""The branch that the pipelines publish to."""
+
+ForgeName = Literal["github", "gitlab"]
+CODEOWNERS: dict[ForgeName, str] = {"github": ".github/CODEOWNERS", "gitlab": ".gitlab/CODEOWNERS"}
 
 
 @dataclass(frozen=True)
@@ -30,13 +36,16 @@ class Options:
     folder: str = ""
     """From the top of the git repository, with a closing slash."""
     branches: tuple[str, ...] = ("main",)
-    """Those that clusters apply, where a push is checked too."""
+    """Those that clusters apply or that are published, where a push is checked too."""
     lean: bool = True
     """Whether the pipelines can do without Kapitan's own packages."""
+    forge: ForgeName = "github"
+    render_on_merge: bool = False
+    """Whether `compiled/` is published to a branch of its own, and not committed beside the inventory."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(TEAM, self.team):
-            raise Failure(f"{shown(self.team)} is not a GitHub team or user; write @org/team")
+            raise Failure(f"{shown(self.team)} is not a team or a user; write @org/team")
         if not re.fullmatch(FOLDER, self.folder):
             raise Failure(
                 f"Flux and Argo CD are given the path {shown(self.folder)}; use letters, digits, dots and hyphens in it"
@@ -71,8 +80,9 @@ def fill(template: Path, options: Options, **values: object) -> bytes:
     environment = Environment(
         "<%", "%>", "<<", ">>", "<#", "#>", trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined
     )
+    environment.loader = FileSystemLoader(template.parent)
     root = shlex.quote(options.folder.rstrip("/") or ".")
-    text = environment.from_string(template.read_text(encoding="utf-8")).render(vars(options), root=root, **values)
+    text = environment.get_template(template.name).render(vars(options), root=root, rendered=RENDERED, **values)
     return text.encode()
 
 
@@ -93,16 +103,21 @@ def declared(options: Options, forge: Forge, source: str | None = None) -> Files
         "requirements.installer.lock": Written((bundled.LOCKS / "installer.lock").read_bytes()),
         f"components/{_ENTRY_POINT}": Written((bundled.COMPONENTS / _ENTRY_POINT).read_bytes()),
         **{f"schemas/{file.name}": Written(file.read_bytes()) for file in bundled.SCHEMAS.glob("*.schema.json")},
-        **_inventory(options.folder),
+        **_inventory(options),
         **forge(options),
     }
 
 
-def _inventory(folder: str) -> Files:
+def _inventory(options: Options) -> Files:
+    gitops = "    gitops:\n"
+    if options.folder:
+        gitops += f'      path: "{options.folder[:-1]}"\n'
+    if options.render_on_merge:
+        gitops += f"      branch: {RENDERED}\n"
     files = {}
     for path, entry in files_below(str(bundled.INVENTORY), "inventory/").items():
         content = Path(entry.path).read_bytes()
-        if folder and path == _EXAMPLE_PLATFORM:
-            content = content.replace(b"    gitops:\n", f'    gitops:\n      path: "{folder[:-1]}"\n'.encode())
+        if path == _EXAMPLE_PLATFORM:
+            content = content.replace(b"    gitops:\n", gitops.encode())
         files[path] = Written(content, Upkeep.EXTEND if path.startswith("inventory/classes/") else Upkeep.NONE)
     return files

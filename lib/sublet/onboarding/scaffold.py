@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sublet.base.findings import Failure, listing
 from sublet.onboarding import pin
-from sublet.onboarding.declared import Files, Forge, Options, declared
+from sublet.onboarding.declared import CODEOWNERS, Files, Forge, Options, declared
 from sublet.onboarding.record import RECORD, Record
 from sublet.onboarding.together import make_folder, write_together
 from sublet.output.tree import exclusive, files_below
@@ -39,7 +39,7 @@ def scaffold(directory: Path, options: Options, forge: Forge, source: str | None
     if options.folder:
         to_move = sorted({"".join(path.partition("/")[:2]) for path, file in files.items() if file.at_top})
         lines.append(f"Move {' and '.join(to_move)} to the top of the git repository. They point here already.")
-    return [*lines, f"Check that .github/CODEOWNERS names your platform team: it says {options.team}."]
+    return [*lines, f"Check that {CODEOWNERS[options.forge]} names your platform team: it says {options.team}."]
 
 
 def _holds(file: Path, content: bytes) -> bool:

@@ -9,11 +9,9 @@ from pathlib import Path
 from sublet.base import git
 from sublet.inventory.load import Fleet
 from sublet.onboarding import first_release
-from sublet.onboarding.declared import FOLDER, TEAM, Options
+from sublet.onboarding.declared import CODEOWNERS, FOLDER, RENDERED, TEAM, ForgeName, Options
 from sublet.onboarding.record import Record
 from sublet.output.kapitan_inputs import has_other_inputs
-
-_CODEOWNERS = ".github/CODEOWNERS"
 
 
 def top_file(root: Path, path: str) -> Path:
@@ -21,13 +19,14 @@ def top_file(root: Path, path: str) -> Path:
     if (root / path).exists():
         return root / path
     top = root.joinpath(*[".."] * git.prefix(root).count("/")).resolve()
-    not_moved_yet = any((root / path.partition("/")[0]).rglob("*.yml")) and not (top / path).exists()
+    pipelines = [*(root / path.partition("/")[0]).rglob("*.yml"), *root.glob(".gitlab-ci.yml")]
+    not_moved_yet = pipelines and not (top / path).exists()
     return (root if not_moved_yet else top) / path
 
 
-def _in_codeowners(root: Path) -> Options | None:
+def _in_codeowners(root: Path, forge: ForgeName = "github") -> Options | None:
     """The folder and the team, which people change there by hand."""
-    file = top_file(root, _CODEOWNERS)
+    file = top_file(root, CODEOWNERS[forge])
     text = file.read_text("utf-8-sig", "replace") if file.is_file() else ""
     teams = dict(re.findall(rf"^/({FOLDER})approvals\.yml +({TEAM})", text, re.MULTILINE))
     # Several platforms can share one git repository, and so this file.
@@ -41,12 +40,14 @@ def last_record(root: Path) -> Record:
 
 def current_options(fleet: Fleet, recorded: Options) -> Options:
     root = fleet.root
-    branches = sorted({cluster.spec.gitops.branch for cluster in fleet.clusters.values()})
+    branches = {cluster.spec.gitops.branch for cluster in fleet.clusters.values()}
+    if recorded.render_on_merge:
+        branches.discard(RENDERED)
     return replace(
         recorded,
-        team=(_in_codeowners(root) or recorded).team,
+        team=(_in_codeowners(root, recorded.forge) or recorded).team,
         folder=recorded.folder if git.folder_in_repository(root) is None else git.prefix(root),
-        branches=tuple(branches) or recorded.branches,
+        branches=tuple(sorted(branches)) or recorded.branches,
         lean=not any(map(has_other_inputs, fleet.targets)) and not _components_import_packages(root),
     )
 

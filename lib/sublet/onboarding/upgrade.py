@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import unified_diff
 from pathlib import Path
 from typing import Literal
@@ -12,7 +12,7 @@ from sublet.base.findings import Failure, Refused, errors, listing, shown, sugge
 from sublet.inventory.layout import Layout
 from sublet.inventory.load import Fleet, load
 from sublet.onboarding import class_lists, pin, survey
-from sublet.onboarding.declared import PIN, Forge, Options, Upkeep, Written, declared
+from sublet.onboarding.declared import PIN, RENDERED, Forge, ForgeName, Options, Upkeep, Written, declared
 from sublet.onboarding.record import RECORD, Record, digest
 
 
@@ -130,6 +130,13 @@ class Upgrade:
                 message = "replaces the built-in component of that name, and so misses its changes"
                 self.notes.append(Note(self._name(file.parent), f"{message}; rename or delete it to get them"))
 
+    def note_clusters_to_move(self) -> None:
+        for cluster in self.fleet.clusters.values():
+            if self.options.render_on_merge and cluster.spec.gitops.branch != RENDERED:
+                message = f"still follows {cluster.spec.gitops.branch}, so keep committing compiled/"
+                then = f"once `{RENDERED}` is published, set `gitops.branch` to it"
+                self.notes.append(Note(cluster.path, f"{message}; {then}"))
+
     def move_pin(self, source: str | None) -> None:
         file, installed = self.fleet.root / PIN, pin.installed_from()
         content = file.read_bytes() if file.is_file() else b""
@@ -154,13 +161,23 @@ class Upgrade:
             self.notes.append(Note(PIN, "is installed with --no-deps, so it must list all that your own packages need"))
 
 
-def prepare(root: Path, forge: Forge, source: str | None, take: Collection[str]) -> Upgrade:
+def prepare(
+    root: Path,
+    forge: Forge,
+    source: str | None,
+    take: Collection[str],
+    move_to: ForgeName | None = None,
+    render_on_merge: bool = False,
+) -> Upgrade:
     """Writes nothing."""
     fleet = load(root)
     if problems := errors(fleet.origins.locate(fleet.findings)):
         raise Refused(*problems, outcome="Nothing was written: the inventory must be readable first.")
     last = survey.last_record(root)
-    options = survey.current_options(fleet, last.options)
+    options = survey.current_options(
+        fleet, replace(last.options, render_on_merge=render_on_merge or last.options.render_on_merge)
+    )
+    options = replace(options, forge=move_to or options.forge)
     files = declared(options, forge)
     replaceable = sorted(path for path, file in files.items() if file.upkeep is Upkeep.REPLACE)
     for path in take:
@@ -176,6 +193,7 @@ def prepare(root: Path, forge: Forge, source: str | None, take: Collection[str])
     for path in sorted(last.files.keys() - files.keys()):
         upgrade.notes.append(Note(path, "is no longer written by Sublet; delete it unless you use it"))
     upgrade.note_shadows(files)
+    upgrade.note_clusters_to_move()
     upgrade.move_pin(pin.checked(source))
     # Last, so that a run that is killed is finished by the next.
     upgrade.write(root / RECORD, Record.of(options, files).content)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,6 +30,11 @@ def compile_other_inputs(fleet: Fleet) -> dict[str, dict[str, bytes]]:
     targets = [target for target in fleet.targets if has_other_inputs(target)]
     if not targets:
         return {}
+    place = Place(targets[0].path, ("parameters", "kapitan", "compile"))
+    if find_spec("kapitan") is None:
+        message = "this input needs Kapitan, which is not installed"
+        fix = "run `sublet upgrade`, which adds it to requirements.lock, and install that file again"
+        raise Refused(Finding(KAPITAN, place, message, fix))
     with TemporaryDirectory(prefix="sublet-") as scratch:
         inventory = stage(Path(scratch), fleet.documents)
         command = [sys.executable, "-m", "kapitan", "compile", "--inventory-backend=reclass-rs"]
@@ -39,7 +45,6 @@ def compile_other_inputs(fleet: Fleet) -> dict[str, dict[str, bytes]]:
         if done.returncode:
             lines = [line for line in done.stderr.splitlines() if line.strip() and not line.startswith(" ")]
             message = "Kapitan failed: " + " ".join(dict.fromkeys(lines[-3:]))
-            place = Place(targets[0].path, ("parameters", "kapitan", "compile"))
             raise Refused(Finding(KAPITAN, place, message, "run `kapitan compile` to see all of its output"))
         folders = {target.output: Path(scratch, "compiled", target.output) for target in targets}
         return {

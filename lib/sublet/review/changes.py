@@ -16,7 +16,7 @@ from sublet.model.tenant import Tenant
 from sublet.review.paths import Path, paths_from
 from sublet.spec.quantity import bytes_text, cpu_text, plain
 
-_PREEMPTIBLE_CLASSES = ("train", "build-preemptible")
+PREEMPTIBLE_CLASSES = ("train", "build-preemptible")
 _MOST_CLAIMANTS = 3
 
 
@@ -150,7 +150,7 @@ def _unclaimed(account: Account) -> Decimal:
 
 def _lowered(tenant: Tenant, grant: Grant) -> str:
     reason = f"work above its lower guarantee of {grant.offer.amount(grant.guaranteed)} can be evicted"
-    if firm := [name for name in tenant.tier.priority_classes if name not in _PREEMPTIBLE_CLASSES]:
+    if firm := [name for name in tenant.tier.priority_classes if name not in PREEMPTIBLE_CLASSES]:
         reason += f", but KAI never reclaims a non-preemptible pod ({', '.join(firm)}): that runs until it is deleted"
     return reason
 

@@ -40,14 +40,8 @@ def _has_platform(folder: Path) -> bool:
 def load(base: git.Snapshot, scratch: Path, only: str | None) -> Fleet:
     if not any(path.startswith(f"{TARGETS}/{only}/" if only else f"{TARGETS}/") for path in base.blobs):
         return Fleet(scratch, Layout())
-    # The checks ask which folder of its repository a platform is in.
-    (scratch / ".git").mkdir()
-    root = scratch / base.prefix
     wanted = [path for path in base.blobs if path.startswith(("inventory/", "components/"))]
-    for path, content in base.read(wanted).items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(content)
-    return examine(root, only)
+    return examine(base.export(scratch, wanted), only)
 
 
 def split_compiled(path: str) -> tuple[str, str]:

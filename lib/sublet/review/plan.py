@@ -1,7 +1,7 @@
 """Compares the working tree with a commit. The plan is data: `plan_text` and `plan_json` print it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,11 +56,30 @@ def make_plan(root: Path, ref: str, only: str | None, allow: list[str], progress
     head = examine(root, only, changed=changed)
     if problems := errors(head.findings):
         raise Refused(*problems)
-    plan = Plan(snapshot.commit, approved=set(allow))
-    old_approvals = _add_approvals(plan, snapshot)
     with TemporaryDirectory(prefix="sublet-") as scratch:
         old = earlier.load(snapshot, Path(scratch), only)
-        is_rendered = _add_compiler_changes(plan, snapshot, old, progress)
+        plan = between(snapshot, old, head, changed, only, allow, progress)
+    if not snapshot.is_ancestor:
+        plan.notes.append(
+            f"This branch lacks commits of {shown(ref)}, and what they added shows as removed. Merge or rebase first."
+        )
+    return plan
+
+
+def between(
+    snapshot: git.Snapshot,
+    old: Fleet,
+    head: Fleet,
+    changed: set[str],
+    only: str | None = None,
+    allow: Iterable[str] = (),
+    progress: Progress | None = None,
+    render_base: bool = True,
+) -> Plan:
+    """`old` is the snapshot's fleet. Without `render_base` the hazards are the same, and no compiler change shows."""
+    plan = Plan(snapshot.commit, approved=set(allow))
+    old_approvals = _add_approvals(plan, snapshot, head.root)
+    is_rendered = render_base and _add_compiler_changes(plan, snapshot, old, progress)
     base = _Base(snapshot, old, old_approvals, plan.compiler_changes if is_rendered else list(snapshot.blobs))
     for name in sorted(old.layout.clusters.keys() | head.layout.clusters.keys()):
         if only in (None, name):
@@ -72,7 +91,7 @@ def make_plan(root: Path, ref: str, only: str | None, allow: list[str], progress
     plan.attention += attention.files.of_sources(changed - named, old, head, only)
     plan.attention += attention.files.of_compiler(plan.compiler_changes)
     plan.attention += attention.files.of_output(changed - set(plan.compiler_changes), plan.clusters, only)
-    plan.notes += _notes(plan, snapshot, ref)
+    plan.notes += _notes(plan, snapshot)
     return plan
 
 
@@ -80,9 +99,9 @@ def _first(findings: list[Finding]) -> str:
     return f"{findings[0].place.path}:{findings[0].place.line}: {findings[0].message}"
 
 
-def _add_approvals(plan: Plan, base: git.Snapshot) -> Counter[str]:
+def _add_approvals(plan: Plan, base: git.Snapshot, root: Path) -> Counter[str]:
     """A line that the base already has approved an earlier change, and approves nothing now. Returns those."""
-    present = approvals.in_working_tree(base.root)
+    present = approvals.in_working_tree(root)
     try:
         spent = approvals.parse(base.read([APPROVALS]).get(APPROVALS, b""))
     except Refused as refusal:
@@ -165,12 +184,10 @@ def _attention(old: Cluster | None, new: Cluster, difference: ClusterChange) -> 
     yield from attention.platform.of_settings(old, new, [detail.key for detail in difference.platform])
 
 
-def _notes(plan: Plan, base: git.Snapshot, ref: str) -> Iterator[str]:
+def _notes(plan: Plan, base: git.Snapshot) -> Iterator[str]:
     if base.commit is None:
         yield "There is no earlier commit, so everything is new."
     if base.prefix != base.own_prefix:
         yield f"The platform has moved, so it is compared with the base's {base.prefix or 'top folder'}"
-    if not base.is_ancestor:
-        yield f"This branch lacks commits of {shown(ref)}, and what they added shows as removed. Merge or rebase first."
     if unused := plan.approved - {id for hazard in plan.hazards for id in (hazard.id, hazard.first_id)}:
         yield f"These approvals match no change: {listing(sorted(unused))}"

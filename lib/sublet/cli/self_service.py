@@ -1,0 +1,165 @@
+"""review and publish, and the `forge` commands that the pipelines run."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sublet.base.findings import printable
+from sublet.cli.console import FindingFormat, Root, conclude, count, root_of
+from sublet.cli.review import DataFormat
+
+if TYPE_CHECKING:
+    from sublet.forge.host import Host
+    from sublet.forge.publish import Outcome
+
+Format = Annotated[DataFormat, typer.Option("--format")]
+Branch = Annotated[str, typer.Option(metavar="NAME", help="The branch that the engine follows.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail if a pinned schema cannot be had.")]
+Upstream = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        envvar="SUBLET_UPSTREAM",
+        exists=True,
+        file_okay=False,
+        help="Read upstream schemas from here, and download none.",
+    ),
+]
+
+
+def review(
+    base: Annotated[str, typer.Option(metavar="REF", help="The commit whose policy and code judge the change.")],
+    member_of: Annotated[
+        list[str] | None, typer.Option(metavar="GROUP", help="An owner group that the author is in. Repeatable.")
+    ] = None,
+    head: Annotated[
+        str | None, typer.Option(metavar="REF", help="Judge merging this commit. Default: the working tree.")
+    ] = None,
+    root: Root = None,
+    form: Format = DataFormat.text,
+) -> None:
+    """Say whether a change needs a reviewer, why, and who. Fails if it does."""
+    from sublet.review.self_service import Change, judge, text
+
+    root = root_of(root)
+    change = Change.of_commit(root, base, head) if head else Change.in_working_tree(root, base)
+    verdict = judge(change, lambda cluster, group: group in (member_of or ()))
+    print(text.as_json(verdict) if form is DataFormat.json else text.as_text(verdict))
+    if verdict.reasons:
+        raise typer.Exit(1)
+
+
+def publish(
+    branch: Branch,
+    root: Root = None,
+    upstream: Upstream = None,
+    strict: Strict = False,
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="Plan against this, in place of the commit last published.")
+    ] = None,
+    preview: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Commit nothing; write the difference in output here."),
+    ] = None,
+    form: Format = DataFormat.text,
+) -> None:
+    """Check, compile, validate and plan HEAD, then commit compiled/ to a local branch."""
+    from sublet.forge import publish as publishing
+    from sublet.output.tree import write_file
+
+    request = publishing.Request(root_of(root), branch, upstream, strict, base)
+    if preview:
+        outcome, difference = publishing.preview(request)
+        write_file(preview, difference, replace=True)
+    else:
+        outcome = publishing.publish(request)
+    _report(outcome, branch, form)
+
+
+def _report(outcome: "Outcome", branch: str, form: DataFormat) -> None:
+    from sublet.review import plan_json, plan_text
+
+    for warning in outcome.warnings:
+        print(warning, file=sys.stderr)
+    if form is DataFormat.json:
+        plan = json.loads(plan_json.as_json(outcome.plan)) if outcome.plan else None
+        data = {"source": outcome.source, "commit": outcome.commit, "files": sorted(outcome.files), "plan": plan}
+        print(json.dumps(data, indent=2))
+    elif outcome.plan is None:
+        print(f"{branch} holds a later commit already.")
+    else:
+        print(plan_text.as_text(outcome.plan), end="\n\n")
+        files = count(len(outcome.files), "file")
+        if outcome.commit:
+            print(f"Published {outcome.source[:12]} to {branch}: {files} changed.")
+        elif not outcome.is_blocked:
+            print(f"Publishing would change {files}." if outcome.files else f"{branch} is up to date.")
+    if outcome.is_blocked:
+        sys.exit("error: a hazard is not approved, so nothing was published; undo the change, or approve it")
+
+
+forge = typer.Typer(help="What the pipelines run on GitHub or GitLab.", no_args_is_help=True, rich_markup_mode=None)
+
+
+def _host() -> "Host":
+    from sublet.forge.github_api import GitHub
+    from sublet.forge.gitlab_api import GitLab
+
+    return GitLab() if os.environ.get("CI_API_V4_URL") else GitHub()
+
+
+@forge.command("comment")
+def post_plans(
+    head: Annotated[str | None, typer.Option(metavar="SHA", help="Only where this is the latest commit.")] = None,
+) -> None:
+    """Keep one plan comment up to date on each open pull request."""
+    from sublet.forge import bot
+
+    for line in bot.post_plans(_host(), head):
+        print(printable(line), flush=True)
+
+
+@forge.command("merge")
+def merge_routine(root: Root = None) -> None:
+    """Merge each open pull request that `review` passes, at the commit that it judged."""
+    from sublet.forge import bot
+
+    for line in bot.merge_routine(_host(), root_of(root)):
+        print(printable(line), flush=True)
+
+
+@forge.command("publish")
+def publish_and_push(branch: Branch, root: Root = None, upstream: Upstream = None, strict: Strict = False) -> None:
+    """Fetch the branch, publish HEAD, and push."""
+    from sublet.forge import bot
+    from sublet.forge.publish import Request
+
+    _report(bot.publish_and_push(_host(), Request(root_of(root), branch, upstream, strict)), branch, DataFormat.text)
+
+
+@forge.command("code-quality")
+def code_quality(
+    output: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="The report to write.")],
+    base: Annotated[str, typer.Option(metavar="REF", help="Place findings in the files changed since this commit.")],
+    root: Root = None,
+) -> None:
+    """Run `check`, and also write its findings as GitLab's code quality report."""
+    from sublet.base import git
+    from sublet.forge import gitlab
+    from sublet.output.tree import write_file
+    from sublet.pipeline import examine
+
+    root = root_of(root)
+    findings = examine(root, changed=git.changed_files(git.snapshot(root, base), "inventory")).findings
+    write_file(output, gitlab.code_quality(findings, git.prefix(root)).encode(), replace=True)
+    conclude(root, findings, FindingFormat.text, "The inventory passes")
+
+
+def add_to(app: typer.Typer) -> None:
+    app.command()(review)
+    app.command()(publish)
+    app.add_typer(forge, name="forge")

@@ -1,0 +1,147 @@
+"""The jobs that hold a token. They run the default branch's code, and check out no proposal."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+from sublet.base import git
+from sublet.base.findings import Failure
+from sublet.forge import branch
+from sublet.forge.client import RateLimited, Rejected
+from sublet.forge.host import Checks, Host, Proposal
+from sublet.forge.publish import Outcome, Request, publish
+from sublet.model.cluster import Cluster
+from sublet.review.plan_text import MARKER
+from sublet.review.self_service import Change, Membership, judge
+from sublet.review.self_service.change import TENANT_FILE
+from sublet.review.self_service.text import as_markdown
+
+REVIEW_MARKER = "<!-- sublet-review -->"
+# GitHub refuses a comment of more than 65,536 characters.
+_LONGEST_COMMENT = 65_000
+_PUSH_ATTEMPTS = 3
+
+
+def _keep_comment(host: Host, proposal: Proposal, marker: str, text: str) -> bool:
+    """Returns whether it had to be written."""
+    lines = text.removeprefix(marker).strip().splitlines()
+    # GitLab carries out a line such as `/merge`, with the rights of whoever posts it.
+    inert = [re.sub(r"^(\s*)/", r"\1\\/", line) for line in lines]
+    body = "\n".join([marker, *inert])[:_LONGEST_COMMENT].rstrip()
+    present = next((comment for comment in host.own_comments(proposal) if comment.text.startswith(marker)), None)
+    if present and present.text == body:
+        return False
+    host.comment(proposal, body, present)
+    return True
+
+
+def _for_each(proposals: list[Proposal], work: Callable[[Proposal], str]) -> Iterator[str]:
+    """One that fails must not hold up the rest."""
+    failures = []
+    for proposal in proposals:
+        try:
+            yield f"{proposal.number}: {work(proposal)}"
+        except RateLimited:
+            raise
+        except Failure as failure:
+            failures.append(f"{proposal.number}: {failure}")
+    if failures:
+        raise Failure("; ".join(failures))
+
+
+def post_plans(host: Host, head: str | None) -> Iterator[str]:
+    def post(proposal: Proposal) -> str:
+        checks = host.checks(proposal)
+        if not checks:
+            return "its checks have not finished"
+        plan = (host.plan(checks) or b"").decode(errors="replace").strip()
+        text = plan or "There is no plan until the errors in the sublet check are corrected."
+        if not plan and checks.passed:
+            return "its plan is no longer kept"
+        return "plan posted" if _keep_comment(host, proposal, MARKER, text) else "its plan is up to date"
+
+    return _for_each([proposal for proposal in host.proposals() if head in (None, proposal.head)], post)
+
+
+def _fetch(host: Host, root: Path, ref: str) -> str:
+    host.remote.git(root, "fetch", "--no-tags", ref)
+    return git.commit_of(root, "FETCH_HEAD") or ""
+
+
+def _membership(host: Host, proposal: Proposal, checks: Checks) -> Membership:
+    people = sorted({proposal.author, *checks.pushers})
+
+    @cache
+    def all_are_in(team: str) -> bool:
+        return all(person and host.is_member(person, team) for person in people)
+
+    def is_member(cluster: Cluster, group: str) -> bool:
+        return group in cluster.spec.forge_teams and all_are_in(cluster.spec.forge_teams[group])
+
+    return is_member
+
+
+def _title(change: Change) -> str:
+    names = {match["name"] for match in map(TENANT_FILE.fullmatch, change.tenant_files) if match}
+    return f"Change {', '.join(sorted(names))}"
+
+
+def merge_routine(host: Host, root: Path) -> Iterator[str]:
+    """Every open proposal, since a forge drops runs that wait. Each is judged on top of those merged before it."""
+    default = host.default_branch()
+
+    def merge(proposal: Proposal) -> str:
+        checks = host.checks(proposal)
+        if not checks or not checks.passed:
+            return "its checks have not passed"
+        if _fetch(host, root, proposal.ref) != proposal.head:
+            return "its head has moved"
+        base = _fetch(host, root, f"refs/heads/{default}")
+        since_install = Change.of_commit(root, "HEAD", base)
+        if since_install.others or since_install.overtaken:
+            return f"{default} has new code or policy, so the next run decides"
+        change = Change.of_commit(root, base, proposal.head)
+        if change.is_empty:
+            return "it changes nothing"
+        verdict = judge(change, _membership(host, proposal, checks))
+        _keep_comment(host, proposal, REVIEW_MARKER, as_markdown(verdict))
+        if verdict.reasons:
+            return f"needs a reviewer: {', '.join(dict.fromkeys(reason.code for reason in verdict.reasons))}"
+        # A forge can be told which head to merge, but not into which commit or branch.
+        if proposal not in host.proposals():
+            return "it has changed, so the next run decides"
+        if _fetch(host, root, f"refs/heads/{default}") != base:
+            return f"{default} has moved, so the next run decides"
+        try:
+            host.merge(proposal, _title(change))
+        except Rejected as rejection:
+            if rejection.status not in (405, 409, 422):
+                raise
+            return "its head has moved" if rejection.status == 409 else f"it cannot be merged yet: {rejection}"
+        return f"merged at {proposal.head}"
+
+    ready = [proposal for proposal in host.proposals() if proposal.target == default and not proposal.is_draft]
+    return _for_each(ready, merge)
+
+
+def publish_and_push(host: Host, request: Request) -> Outcome:
+    """A push is never forced. If another run got there first, this one starts again from that run's result."""
+    root, name = request.root, request.branch
+    attempts_left = _PUSH_ATTEMPTS
+    while True:
+        host.remote.git(root, "fetch", "--no-tags", "+refs/heads/*:refs/remotes/origin/*")
+        outcome = publish(request)
+        # Not `outcome.commit`: a run that was killed may have committed here, and never pushed.
+        tip = branch.tip(root, name)
+        if outcome.is_blocked or tip == git.commit_of(root, f"refs/remotes/origin/{name}"):
+            return outcome
+        try:
+            host.remote.git(root, "push", f"{tip}:refs/heads/{name}")
+        except Failure:
+            git.require(root, "update-ref", "-d", f"refs/heads/{name}")
+            attempts_left -= 1
+            if not attempts_left:
+                raise
+        else:
+            return outcome

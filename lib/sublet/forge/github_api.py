@@ -1,0 +1,83 @@
+"""GitHub's REST API."""
+
+import io
+import os
+import zlib
+from collections.abc import Iterator
+from zipfile import BadZipFile, ZipFile
+
+from sublet.forge.client import MOST_BYTES, Client, segment
+from sublet.forge.host import TOKEN, Checks, Comment, Proposal, Remote, variable
+
+
+class GitHub:
+    def __init__(self) -> None:
+        repository = variable("GITHUB_REPOSITORY")
+        headers = {
+            "Authorization": f"Bearer {variable(TOKEN)}",
+            "Accept": "application/vnd.github+json",
+            "X-GitHub-Api-Version": "2022-11-28",
+        }
+        self.api, self.path = Client(variable("GITHUB_API_URL"), headers), f"repos/{repository}"
+        self.remote = Remote(f"{variable('GITHUB_SERVER_URL')}/{repository}.git", "x-access-token")
+        # An App's token cannot ask whose it is.
+        self.login = f"{os.environ.get('SUBLET_APP') or 'github-actions'}[bot]"
+
+    def default_branch(self) -> str:
+        return str(self.api.get(self.path)["default_branch"])
+
+    def proposals(self) -> Iterator[Proposal]:
+        for pull in self.api.pages(f"{self.path}/pulls", state="open", sort="created", direction="asc"):
+            number, author = pull["number"], (pull["user"] or {}).get("login", "")
+            ref = f"refs/pull/{number}/head"
+            yield Proposal(number, pull["head"]["sha"], ref, pull["base"]["ref"], author, pull.get("draft", False))
+
+    def checks(self, proposal: Proposal) -> Checks | None:
+        path = f"{self.path}/actions/workflows/sublet.yml/runs"
+        runs = list(self.api.pages(path, "workflow_runs", head_sha=proposal.head, event="pull_request"))
+        latest = max(runs, key=lambda run: run["id"], default=None)
+        if not latest or latest["status"] != "completed":
+            return None
+        pushers = frozenset((run["actor"] or {}).get("login", "") for run in runs)
+        return Checks(str(latest["id"]), latest["conclusion"] == "success", pushers)
+
+    def plan(self, checks: Checks) -> bytes | None:
+        artifacts = self.api.get(f"{self.path}/actions/runs/{checks.id}/artifacts", name="plan")["artifacts"]
+        if not artifacts:
+            return None
+        newest = max(artifact["id"] for artifact in artifacts)
+        archive = self.api.download(f"{self.path}/actions/artifacts/{newest}/zip")
+        try:
+            with ZipFile(io.BytesIO(archive or b"")) as files, files.open("plan.md") as plan:
+                return plan.read(MOST_BYTES)
+        except (BadZipFile, KeyError, RuntimeError, zlib.error):
+            return None
+
+    def own_comments(self, proposal: Proposal) -> Iterator[Comment]:
+        for comment in self.api.pages(f"{self.path}/issues/{proposal.number}/comments"):
+            if (comment["user"] or {}).get("login") == self.login:
+                yield Comment(comment["id"], comment["body"])
+
+    def comment(self, proposal: Proposal, text: str, replacing: Comment | None) -> None:
+        if replacing:
+            self.api.send("PATCH", f"{self.path}/issues/comments/{replacing.id}", body=text)
+        else:
+            self.api.send("POST", f"{self.path}/issues/{proposal.number}/comments", body=text)
+
+    def is_member(self, user: str, team: str) -> bool:
+        organization, _, slug = team.partition("/")
+        if not slug:
+            return False
+        membership = self.api.find(f"orgs/{segment(organization)}/teams/{segment(slug)}/memberships/{segment(user)}")
+        return bool(membership and membership["state"] == "active")
+
+    def merge(self, proposal: Proposal, title: str) -> None:
+        message = f"Asked for by {proposal.author}. Sublet judged {proposal.head}."
+        self.api.send(
+            "PUT",
+            f"{self.path}/pulls/{proposal.number}/merge",
+            sha=proposal.head,
+            merge_method="squash",
+            commit_title=f"{title} (#{proposal.number})",
+            commit_message=message,
+        )

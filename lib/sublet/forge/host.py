@@ -1,0 +1,90 @@
+"""What the pipelines need of a forge. `github_api` and `gitlab_api` provide it."""
+
+import os
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from sublet.base import git
+from sublet.base.findings import Failure
+
+TOKEN = "SUBLET_TOKEN"
+
+
+def variable(name: str) -> str:
+    """No address has a default, so a token only goes where the pipeline says."""
+    if value := os.environ.get(name, "").strip():
+        return value
+    raise Failure(f"{name} is not set; this command runs in the pipelines that `sublet init` writes")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A pull request or a merge request."""
+
+    number: int
+    head: str
+    ref: str
+    """Where git finds its head, even if that is in a fork."""
+    target: str
+    author: str
+    is_draft: bool
+
+
+@dataclass(frozen=True)
+class Checks:
+    """The finished pipeline of a proposal's head."""
+
+    id: str
+    passed: bool
+    pushers: frozenset[str]
+    """Whoever started one on that commit. A writer can push to another's branch."""
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    user: str
+
+    def git(self, root: Path, command: str, *arguments: str) -> None:
+        """The token is in no argument and no file."""
+        credentials = b64encode(f"{self.user}:{variable(TOKEN)}".encode()).decode()
+        number = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        variables = {
+            "GIT_CONFIG_COUNT": str(number + 1),
+            f"GIT_CONFIG_KEY_{number}": f"http.{self.url}.extraHeader",
+            f"GIT_CONFIG_VALUE_{number}": f"Authorization: Basic {credentials}",
+            "GIT_TERMINAL_PROMPT": "0",
+        }
+        git.require(root, command, "--quiet", "--recurse-submodules=no", self.url, *arguments, variables=variables)
+
+
+class Host(Protocol):
+    remote: Remote
+
+    def default_branch(self) -> str: ...
+
+    def proposals(self) -> Iterator[Proposal]:
+        """The open ones, oldest first."""
+
+    def checks(self, proposal: Proposal) -> Checks | None: ...
+
+    def plan(self, checks: Checks) -> bytes | None:
+        """The proposal's own code wrote it."""
+
+    def own_comments(self, proposal: Proposal) -> Iterator[Comment]: ...
+
+    def comment(self, proposal: Proposal, text: str, replacing: Comment | None) -> None: ...
+
+    def is_member(self, user: str, team: str) -> bool: ...
+
+    def merge(self, proposal: Proposal, title: str) -> None:
+        """Squashes exactly its `head`, or raises `Rejected`. No message or commit of the author's reaches the base."""

@@ -1,0 +1,178 @@
+"""Checks, compiles, validates and plans a commit, then commits its output to the branch that the engine follows."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sublet.base import git
+from sublet.base.findings import Failure, Finding, Refused, errors, listing, shown
+from sublet.forge import branch
+from sublet.inventory.layout import TARGETS
+from sublet.inventory.load import Fleet
+from sublet.output import compiler, tree
+from sublet.output.spared import may_be_committed
+from sublet.output.tree import COMPILED
+from sublet.pipeline import accepted
+from sublet.review import earlier
+from sublet.review.approvals import APPROVALS
+from sublet.review.plan import Plan, between
+from sublet.validate import validate
+
+_NOTHING = "Nothing was published, so clusters keep the last good state."
+
+
+@dataclass(frozen=True)
+class Request:
+    root: Path
+    branch: str
+    upstream: Path | None = None
+    strict: bool = False
+    base: str | None = None
+    """In place of the source that the branch records."""
+
+
+@dataclass
+class Outcome:
+    source: str
+    commit: str | None = None
+    """The branch's new tip, if it has one."""
+    plan: Plan | None = None
+    """None if a later commit is published already."""
+    files: dict[str, bytes | None] = field(default_factory=dict)
+    """Those that differ from what was published. None for one that goes."""
+    warnings: list[Finding] = field(default_factory=list)
+
+    @property
+    def is_blocked(self) -> bool:
+        return bool(self.plan and not self.plan.passes)
+
+
+def publish(request: Request) -> Outcome:
+    root = request.root
+    # HEAD is read under the lock, so that a run which had to wait starts from the other's result.
+    with tree.exclusive(root):
+        head, tip = _head(root), _tip(request)
+        source = head.commit or ""
+        last = next(branch.publications(root, tip, head.prefix), None)
+        if last and not request.base and not git.leads_to(root, last.source, source):
+            if git.leads_to(root, source, last.source):
+                return Outcome(source)
+            raise Failure(
+                f"{request.branch} was published from {last.source[:12]}, which is not in the history of HEAD; "
+                "fetch in full or, if history was rewritten, pass --base the commit that took its place"
+            )
+        outcome = _prepare(request, head, tip, last, is_preview=False)
+        is_news = outcome.files or not last or last.source != source
+        if is_news and not outcome.is_blocked:
+            outcome.commit = branch.commit(root, f"refs/heads/{request.branch}", tip, head, outcome.files)
+        return outcome
+
+
+def preview(request: Request) -> tuple[Outcome, bytes]:
+    """For a pull request: the same verdict and the difference in output, with the branch left alone."""
+    root = request.root
+    head, tip = _head(root), _tip(request)
+    # What was merged and published while this run waited is no part of the change.
+    candidates = branch.publications(root, tip, head.prefix)
+    last = next((found for found in candidates if git.leads_to(root, found.source, head.commit or "")), None)
+    parent = last.commit if last else None
+    outcome = _prepare(request, head, parent, last, is_preview=True)
+    ref = f"refs/sublet/preview-{os.getpid()}"
+    try:
+        draft = branch.commit(root, ref, parent, head, outcome.files)
+        return outcome, git.require(root, "diff-tree", "--patch", "--root", "--no-commit-id", draft, "--", ":/")
+    finally:
+        git.run(root, "update-ref", "-d", ref)
+
+
+def _head(root: Path) -> git.Snapshot:
+    head = git.snapshot(root, "HEAD")
+    if not any(path.startswith(f"{TARGETS}/") for path in head.blobs):
+        raise Failure(f"HEAD has no {TARGETS} here, and only what is committed is published; commit it")
+    read = tuple(head.prefix + path for path in ("inventory/", "components/", APPROVALS))
+    if links := sorted(path for path in head.links if f"{path}/".startswith(read)):
+        raise Failure(f"HEAD holds {listing(links)} as a symbolic link or a submodule; commit ordinary files")
+    return head
+
+
+def _tip(request: Request) -> str | None:
+    tip = branch.tip(request.root, request.branch)
+    has_inventory = tip and git.run(request.root, "ls-tree", tip, "--", TARGETS)
+    if has_inventory or branch.is_checked_out(request.root, request.branch):
+        raise Failure(f"{shown(request.branch)} is checked out or holds an inventory; name a branch of its own")
+    return tip
+
+
+def _output(snapshot: git.Snapshot) -> dict[str, str]:
+    return {path: blob for path, blob in snapshot.blobs.items() if path.startswith(f"{COMPILED}/")}
+
+
+def _last_with_output(head: git.Snapshot) -> git.Snapshot:
+    """Before the first publication, clusters applied what was committed beside the inventory, if anything."""
+    commit = head.commit or ""
+    if not all(map(may_be_committed, _output(head))):
+        return head
+    deleting = ["log", "-1", "--first-parent", "-m", "--diff-filter=D", "--no-patch", "--format=%H"]
+    found = git.require(head.root, *deleting, "--no-show-signature", commit, "--", COMPILED).decode().strip()
+    return earlier.find(head.root, f"{found}^") if found else git.Snapshot(head.root, None)
+
+
+def _applied(
+    request: Request, head: git.Snapshot, last: branch.Publication | None, held: dict[str, str]
+) -> git.Snapshot:
+    """The inventory that clusters last got, with the output that they got for it."""
+    ref = request.base or (last.source if last else None)
+    base = earlier.find(request.root, ref) if ref else _last_with_output(head)
+    if not last:
+        return base
+    sources = {path: blob for path, blob in base.tree.items() if not path.startswith(f"{base.prefix}{COMPILED}/")}
+    return replace(base, tree=sources | {base.prefix + path: blob for path, blob in held.items()})
+
+
+def _prepare(
+    request: Request, head: git.Snapshot, tip: str | None, last: branch.Publication | None, is_preview: bool
+) -> Outcome:
+    published = git.snapshot(request.root, tip) if tip else git.Snapshot(request.root, None)
+    held = _output(published)
+    base = _applied(request, head, last, held)
+    outcome = Outcome(head.commit or "")
+    with TemporaryDirectory(prefix="sublet-") as scratch:
+        root = head.export(Path(scratch, "head"), head.blobs.keys() - _output(head).keys())
+        try:
+            fleet = accepted(root)
+            old = earlier.load(base, Path(scratch, "base"), None)
+            outcome.plan = between(base, old, fleet, set(), render_base=False)
+            written = compiler.write(fleet, None).written
+            outcome.warnings = validate(fleet, request.upstream, strict=request.strict).findings
+            if problems := errors(outcome.warnings):
+                raise Refused(*problems)
+        except Refused as refusal:
+            raise Refused(*refusal.findings, outcome=_NOTHING) from None
+        # Terraform's lock file is the one thing there that people commit.
+        files = head.read(filter(may_be_committed, _output(head)))
+        files |= {f"{COMPILED}/{path}": (root / COMPILED / path).read_bytes() for path in written}
+    if is_preview:
+        _require_committed_output(head, files, _followers_of_others(request.branch, old, fleet))
+    links = [path.removeprefix(head.prefix) for path in published.links if path.startswith(f"{head.prefix}{COMPILED}/")]
+    outcome.files = dict.fromkeys(sorted({*held, *links} - files.keys()))
+    outcome.files |= {path: content for path, content in files.items() if not published.matches(path, content)}
+    return outcome
+
+
+def _followers_of_others(name: str, old: Fleet, new: Fleet) -> set[str]:
+    """An engine follows its old branch until it is started again, so that is for one change longer."""
+    clusters = [*old.clusters.values(), *new.clusters.values()]
+    return {cluster.name for cluster in clusters if cluster.spec.gitops.branch != name} & new.clusters.keys()
+
+
+def _require_committed_output(head: git.Snapshot, files: dict[str, bytes], clusters: Iterable[str]) -> None:
+    for cluster in sorted(clusters):
+        folder = f"{COMPILED}/{cluster}/"
+        paths = {path for path in (*files, *head.blobs) if path.startswith(folder)}
+        if any(path not in files or not head.matches(path, files[path]) for path in paths):
+            raise Failure(
+                f"{cluster} still applies the {folder} that is committed beside the inventory, and that is not "
+                f"current; run `sublet compile` and `git add --force {folder}`"
+            )

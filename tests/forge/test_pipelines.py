@@ -1,0 +1,86 @@
+"""The files that `init` and `upgrade` write for each forge."""
+
+import json
+import re
+
+import pytest
+import yaml
+
+from sublet.forge import pipelines
+from sublet.onboarding.declared import Options
+from tests.release.surface import restore
+from tests.support.programs import run
+from tests.support.self_service import gpus, platform
+from tools import programs
+
+VARIANTS = [Options(), Options(render_on_merge=True), Options(render_on_merge=True, folder="infra/gpu/")]
+
+
+def documents(options):
+    files = pipelines.files(options)
+    return {path.rpartition("/")[2]: yaml.safe_load(files[path].content) for path in files if path.endswith(".yml")}
+
+
+@pytest.mark.parametrize("options", VARIANTS)
+def test_actionlint_and_zizmor_pass(options, tmp_path, real_programs):
+    for path, file in pipelines.files(options).items():
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_bytes(file.content)
+    workflows = list(tmp_path.glob(".github/workflows/*"))
+    assert len(workflows) == 3 + options.render_on_merge
+    run("actionlint", *workflows)
+    run(programs.zizmor(), "--offline", "--strict-collection", f"--cache-dir={tmp_path}", *workflows)
+
+
+@pytest.mark.parametrize("options", VARIANTS)
+def test_on_github_no_secret_meets_a_pull_requests_code(options):
+    workflows = documents(options)
+    checks = workflows.pop("sublet.yml")
+    assert checks[True].keys() == {"pull_request", "merge_group", "push"}  # PyYAML reads the key `on` as true
+    assert checks["permissions"] == {"contents": "read"}
+    assert not re.search(r"secrets\.|permissions|environment", json.dumps(checks["jobs"]))
+    for workflow in workflows.values():
+        assert workflow[True].keys() <= {"workflow_run", "workflow_dispatch", "push"}
+        (job,) = workflow["jobs"].values()
+        inputs = [step.get("with", {}) for step in job["steps"]]
+        assert inputs[0]["ref"] == "${{ github.event.repository.default_branch }}"
+        assert not any({"cache", "ref", "run-id"} & given.keys() for given in inputs[1:])
+        assert ("secrets." in json.dumps(job)) == (job.get("environment") == "sublet")
+    assert "SUBLET_AUTO_MERGE == 'true'" in workflows["sublet-merge.yml"]["jobs"]["merge"]["if"]
+
+
+def test_every_action_is_pinned_by_commit():
+    jobs = [job for workflow in documents(VARIANTS[1]).values() for job in workflow["jobs"].values()]
+    actions = {step["uses"] for job in jobs for step in job["steps"] if "uses" in step}
+    assert actions
+    assert [action for action in actions if not re.fullmatch(r"[\w/-]+@[0-9a-f]{40}", action)] == []
+
+
+def test_on_gitlab_only_the_default_branch_gets_the_token():
+    text = pipelines.files(Options(forge="gitlab", render_on_merge=True))[".gitlab-ci.yml"].content
+    pipeline = yaml.load(text, yaml.BaseLoader)
+    assert "environment" not in pipeline["sublet"] | pipeline[pipeline["sublet"]["extends"]]
+    for name in ("sublet-publish", "sublet-comment", "sublet-merge"):
+        job = pipeline[pipeline[name]["extends"]] | pipeline[name]
+        assert (job["environment"]["name"], job["resource_group"]) == ("sublet", name)
+        assert all(rule["if"].startswith("$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH") for rule in job["rules"])
+
+
+def test_the_code_quality_report_points_at_the_changed_line(tmp_path):
+    repo = platform(tmp_path / "gpu", path="gpu")
+    repo.git("init", "--initial-branch=main", "..")
+    repo.commit().set("vision", **gpus(5))
+    assert repo("forge", "code-quality", "--base", "HEAD", "--output", tmp_path / "report").code == 1
+    (entry,) = (found for found in json.loads((tmp_path / "report").read_text()) if found["check_name"] == "ceiling")
+    lines = (tmp_path / entry["location"]["path"]).read_text().splitlines()
+    assert (lines[entry["location"]["lines"]["begin"] - 1].strip(), entry["severity"]) == ("gpu:", "blocker")
+
+
+def test_upgrade_moves_the_first_release_to_gitlab_and_remembers(tmp_path):
+    repo = restore(tmp_path / "old")
+    notes = repo("upgrade", "--forge", "gitlab", "--render-on-merge").out
+    assert ".github/workflows/sublet.yml is no longer written" in notes
+    assert "/.gitlab-ci.yml @example/platform" in (repo.root / ".gitlab/CODEOWNERS").read_text()
+    assert "sublet forge publish" in (repo.root / ".gitlab-ci.yml").read_text()
+    assert {"/compiled/", "*.tfvars"} <= set((repo.root / ".gitignore").read_text().split())
+    assert repo("upgrade", "--check").code == 0

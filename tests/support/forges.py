@@ -1,0 +1,269 @@
+"""Stand-ins for GitHub and GitLab on loopback: the calls that Sublet makes, over a real git repository."""
+
+import io
+import json
+import os
+import re
+import subprocess
+import threading
+from base64 import b64encode
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+from zipfile import ZipFile
+
+from tests.support.repo import Repo
+
+TOKEN = "token-of-the-stand-in"
+USERS = ["bot", "vera", "sam", "invited", "guest"]
+PAGE = 2
+
+
+@contextmanager
+def answering(answer):
+    """`answer` takes the method, path, headers and body, and gives the status, headers and body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def handle_any(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, headers, content = answer(self.command, self.path, self.headers, body)
+            content = content if isinstance(content, bytes) else json.dumps(content).encode()
+            self.send_response(status)
+            for header in {**headers, "Content-Length": len(content)}.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(content)
+
+        do_GET = do_POST = do_PUT = do_PATCH = handle_any
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+@dataclass
+class Pull:
+    number: int
+    author: str
+    head: str = ""
+    pusher: str = ""
+    checked: str = ""
+    """The commit that its pipeline ran on."""
+    passed: bool = True
+    plan: str | None = "A plan"
+    target: str = "main"
+    draft: bool = False
+    merged: bool = False
+    comments: list = field(default_factory=list)
+
+
+class Forge:
+    """`before` holds what happens just before the next request whose line has that text."""
+
+    def __init__(self, repo, folder):
+        self.author, self.folder = repo, folder
+        repo.git("clone", "--bare", ".", folder / "acme/gpu.git")
+        self.origin = Repo(folder / "acme/gpu.git", repo.cluster)
+        self.origin.git("config", "http.receivepack", "true")
+        repo.git("remote", "add", "origin", self.origin.root)
+        self.pulls, self.before, self.address = {}, {}, None
+        self.teams = {"acme/vision": ["vera", "invited", "guest"], "acme/speech": ["sam"]}
+
+    def propose(self, author, change, **settings):
+        pull = self.pulls[len(self.pulls) + 1] = Pull(len(self.pulls) + 1, author, **settings)
+        self.author.git("fetch", "origin")
+        pull.head = "origin/main"
+        return self.push(pull, change, author)
+
+    def push(self, pull, change, pusher, checked=True):
+        self.author.git("switch", "--detach", pull.head)
+        change(self.author)
+        pull.head = self.author.commit().git("rev-parse", "HEAD")
+        self.author.git("push", "origin", f"HEAD:{self.REF.format(pull.number)}")
+        if checked:
+            pull.checked, pull.pusher = pull.head, pusher
+        return pull
+
+    def squash(self, pull, message="Merged by a person"):
+        tree = self.origin.git("merge-tree", "--write-tree", "main", pull.head)
+        self.origin.git(
+            "update-ref", "refs/heads/main", self.origin.git("commit-tree", tree, "-p", "main", "-m", message)
+        )
+        pull.merged = True
+
+    def _merge(self, number, sha, message):
+        pull = self.pulls[int(number)]
+        if sha not in (None, pull.head):
+            return 409, {}, {"message": "The head has moved"}
+        self.squash(pull, message)
+        return {}
+
+    def _open(self):
+        return [pull for pull in self.pulls.values() if not pull.merged]
+
+    def _write(self, number, index, body):
+        comments = self.pulls[int(number)].comments
+        if index is None:
+            comments.append(("bot", body))
+        else:
+            assert comments[index][0] == "bot"
+            comments[index] = ("bot", body)
+        return {}
+
+    def _paged(self, url, items, under=None):
+        query = dict(parse_qsl(url.query))
+        page = int(query.get("page", 1))
+        following = f'<{self.address}{url.path}?{urlencode(query | {"page": page + 1})}>; rel="next"'
+        some = items[(page - 1) * PAGE : page * PAGE]
+        return 200, {"Link": following} if page * PAGE < len(items) else {}, {under: some} if under else some
+
+    def answer(self, method, path, headers, body):
+        for text in [text for text in self.before if text in f"{method} {path}"]:
+            self.before.pop(text)()
+        url = urlsplit(path)
+        if url.path.startswith("/acme/gpu.git/"):
+            return self._git(method, url, headers, body)
+        if headers.get(self.HEADER[0]) != self.HEADER[1]:
+            return 401, {}, {"message": "Bad credentials"}
+        parts = [unquote(part) for part in url.path.split("/")[2:]]
+        result = self.route(method, parts, url, json.loads(body or "{}"))
+        if result is None:
+            return 404, {}, {"message": "Not Found"}
+        return result if isinstance(result, tuple) else (200, {}, result)
+
+    def _git(self, method, url, headers, body):
+        if headers.get("Authorization") != f"Basic {b64encode(f'{self.GIT_USER}:{TOKEN}'.encode()).decode()}":
+            return 403, {}, b""
+        request = {
+            "GIT_PROJECT_ROOT": str(self.folder),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "REQUEST_METHOD": method,
+            "PATH_INFO": url.path,
+            "QUERY_STRING": url.query,
+            "CONTENT_TYPE": headers.get("Content-Type", ""),
+            "HTTP_CONTENT_ENCODING": headers.get("Content-Encoding", ""),
+        }
+        done = subprocess.run(["git", "http-backend"], input=body, env=os.environ | request, capture_output=True)
+        head, _, content = done.stdout.partition(b"\r\n\r\n")
+        return 200, dict(re.findall(r"([\w-]+): ([^\r]*)", head.decode())), content
+
+
+class GitHub(Forge):
+    REF, GIT_USER, HEADER = "refs/pull/{}/head", "x-access-token", ("Authorization", f"Bearer {TOKEN}")
+
+    @property
+    def variables(self):
+        where = {"GITHUB_API_URL": f"{self.address}/api", "GITHUB_SERVER_URL": self.address}
+        return {**where, "GITHUB_REPOSITORY": "acme/gpu", "SUBLET_TOKEN": TOKEN, "SUBLET_APP": "bot"}
+
+    def route(self, method, parts, url, body):
+        def user(name):
+            return {"login": "bot[bot]" if name == "bot" else name}
+
+        match method, parts[3:] if parts[:3] == ["repos", "acme", "gpu"] else parts:
+            case "GET", []:
+                return {"default_branch": "main"}
+            case "GET", ["pulls"]:
+                pulls = [
+                    {"number": pull.number, "user": user(pull.author), "draft": pull.draft}
+                    | {"head": {"sha": pull.head}, "base": {"ref": pull.target}}
+                    for pull in self._open()
+                ]
+                return self._paged(url, pulls)
+            case "GET", ["actions", "workflows", "sublet.yml", "runs"]:
+                runs = [
+                    {"id": pull.number, "actor": user(pull.pusher), "status": "completed"}
+                    | {"conclusion": "success" if pull.passed else "failure"}
+                    for pull in self.pulls.values()
+                    if pull.checked == dict(parse_qsl(url.query))["head_sha"]
+                ]
+                return self._paged(url, runs, "workflow_runs")
+            case "GET", ["actions", "runs", number, "artifacts"]:
+                return {"artifacts": [] if self.pulls[int(number)].plan is None else [{"id": int(number)}]}
+            case "GET", ["actions", "artifacts", number, "zip"]:
+                return 302, {"Location": f"{self.address}/api/blobs/{number}"}, b""
+            case "GET", ["blobs", number]:
+                with ZipFile(archive := io.BytesIO(), "w") as files:
+                    files.writestr("plan.md", self.pulls[int(number)].plan)
+                return archive.getvalue()
+            case "GET", ["issues", number, "comments"]:
+                comments = enumerate(self.pulls[int(number)].comments, 100 * int(number))
+                return self._paged(url, [{"id": id, "user": user(by), "body": text} for id, (by, text) in comments])
+            case "POST", ["issues", number, "comments"]:
+                return self._write(number, None, body["body"])
+            case "PATCH", ["issues", "comments", id]:
+                return self._write(*divmod(int(id), 100), body["body"])
+            case "GET", ["orgs", organization, "teams", slug, "memberships", name]:
+                if name in self.teams.get(f"{organization}/{slug}", ()) and name != "guest":
+                    return {"state": "pending" if name == "invited" else "active"}
+            case "PUT", ["pulls", number, "merge"] if body["merge_method"] == "squash":
+                return self._merge(number, body.get("sha"), body["commit_title"])
+        return None
+
+
+class GitLab(Forge):
+    REF, GIT_USER, HEADER = "refs/merge-requests/{}/head", "oauth2", ("PRIVATE-TOKEN", TOKEN)
+
+    @property
+    def variables(self):
+        where = {"CI_API_V4_URL": f"{self.address}/api", "CI_PROJECT_URL": f"{self.address}/acme/gpu"}
+        return {**where, "CI_PROJECT_ID": "7", "SUBLET_TOKEN": TOKEN}
+
+    def route(self, method, parts, url, body):
+        def user(name):
+            return {"id": USERS.index(name) + 1}
+
+        match method, parts[2:] if parts[:2] == ["projects", "7"] else parts:
+            case "GET", []:
+                return {"default_branch": "main"}
+            case "GET", ["user"]:
+                return user("bot")
+            case "GET", ["merge_requests"]:
+                requests = [
+                    {"iid": pull.number, "author": user(pull.author), "draft": pull.draft}
+                    | {"sha": pull.head, "target_branch": pull.target}
+                    for pull in self._open()
+                ]
+                return self._paged(url, requests)
+            case "GET", ["merge_requests", number]:
+                pull = self.pulls[int(number)]
+                pipeline = {"id": pull.number, "project_id": 7, "sha": pull.checked, "user": user(pull.pusher)}
+                return {"head_pipeline": pipeline | {"status": "success" if pull.passed else "failed"}}
+            case "GET", ["repository", "commits", commit]:
+                return {"parent_ids": self.origin.git("log", "-1", "--format=%P", commit).split()}
+            case "GET", ["pipelines", number, "jobs"]:
+                return self._paged(url, [{"id": 99, "name": "other"}, {"id": int(number), "name": "sublet"}])
+            case "GET", ["jobs", number, "artifacts", "sublet-reports", "plan.md"]:
+                plan = self.pulls[int(number)].plan
+                return None if plan is None else plan.encode()
+            case "GET", ["merge_requests", number, "notes"]:
+                notes = enumerate(self.pulls[int(number)].comments)
+                return self._paged(url, [{"id": id, "author": user(by), "body": text} for id, (by, text) in notes])
+            case "POST", ["merge_requests", number, "notes"]:
+                return self._write(number, None, body["body"])
+            case "PUT", ["merge_requests", number, "notes", id]:
+                return self._write(number, int(id), body["body"])
+            case "GET", ["groups", team, "members", id]:
+                name = USERS[int(id) - 1]
+                if name in self.teams.get(team, ()):
+                    member = {"state": "active", "access_level": 10 if name == "guest" else 30}
+                    return member | {"membership_state": "awaiting" if name == "invited" else "active"}
+            case "POST", ["merge_requests", _, "approve"]:
+                return 401, {}, {"message": "Not an approver"}
+            case "PUT", ["merge_requests", number, "merge"] if body["squash"]:
+                return self._merge(number, body.get("sha"), body["squash_commit_message"])
+        return None
+
+
+@contextmanager
+def hosting(name, repo, folder):
+    forge = {"github": GitHub, "gitlab": GitLab}[name](repo, folder)
+    with answering(forge.answer) as forge.address:
+        yield forge
