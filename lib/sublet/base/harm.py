@@ -12,3 +12,5 @@ class Harm(Finding):
     """In any unit, as long as more is worse."""
     victims: tuple[str, ...] = ()
     """The tenants that can lose by it."""
+    subject: str = ""
+    """For one that several tenants cause together: what it is about, whichever of their files it is placed in."""

@@ -78,10 +78,11 @@ def mig_holds_no_surprise(cluster: Cluster, context: Context) -> Iterator[Findin
             place = cluster.place.at("pools", account.offer.pool.name, "sharing")
             yield Finding(MIG_UNCOUNTED, place, message, "keep each limit on it equal to the guarantee")
         if account.offer.profile:
-            yield from _borrowing(cluster, account, [accounts[other] for other in account.offer.pool.offers])
+            pool_accounts = [accounts[other] for other in account.offer.pool.offers]
+            yield from _borrowing(cluster, account, pool_accounts, context)
 
 
-def _borrowing(cluster: Cluster, account: Account, pool: list[Account]) -> Iterator[Finding]:
+def _borrowing(cluster: Cluster, account: Account, pool: list[Account], context: Context) -> Iterator[Finding]:
     """KAI counts all profiles in one number, and takes nothing back from a queue that is within it.
 
     So a tenant can hold, for good, as many slices of one profile as all its guarantees together pay for.
@@ -95,16 +96,20 @@ def _borrowing(cluster: Cluster, account: Account, pool: list[Account]) -> Itera
     if shortfall <= 0:
         return
     holders = [name for name, grant in account.tenants.items() if grant.guaranteed]
-    for name, grant in account.tenants.items():
-        if unreclaimable[name] > grant.guaranteed:
-            others = holders.copy()
-            if grant.guaranteed:
-                others.remove(name)
-            if others:
-                message = (
-                    f"{name} can hold {offer.amount(unreclaimable[name])} of {offer.key} within its queue's quota, "
-                    f"which counts all profiles together; KAI would not reclaim them for {listing(others)}"
-                )
-                fix = f"lower its limit to {plain(grant.guaranteed)}, or give each profile its own pool"
-                place = cluster.tenants[name].place.at("gpu", offer.key)
-                yield Harm(MIG_BORROWING, place, message, fix, shortfall, tuple(others))
+    borrowers = [
+        name for name, grant in account.tenants.items() if unreclaimable[name] > grant.guaranteed and holders != [name]
+    ]
+    if not (holders and borrowers):
+        return
+    first, *others = sorted(borrowers, key=lambda name: cluster.tenants[name].path not in context.changed)
+    victims = [name for name in holders if others or name != first]
+    message = (
+        f"{first} can hold {offer.amount(unreclaimable[first])} of {offer.key} within its queue's quota, "
+        f"which counts all profiles together; KAI would not reclaim them for "
+        f"{listing(name for name in holders if name != first)}"
+    )
+    if others:
+        message += f". The same goes for {listing(others)}"
+    fix = f"lower its limit to {plain(account.tenants[first].guaranteed)}, or give each profile its own pool"
+    place = cluster.tenants[first].place.at("gpu", offer.key)
+    yield Harm(MIG_BORROWING, place, message, fix, shortfall, tuple(victims), f"{cluster.name}/{offer.key}")

@@ -64,6 +64,9 @@ def _warnings(fleet: Fleet) -> dict[_Identity, list[Finding]]:
     for finding in fleet.findings:
         if finding.severity != "warning":
             continue
+        if isinstance(finding, Harm) and finding.subject:
+            found.setdefault(_Identity(finding.code, finding.subject, ""), []).append(finding)
+            continue
         path = finding.place.path
         if target := targets.get(path):
             subject, document = target.output.replace("/tenants/", "/", 1), {"parameters": target.parameters}
