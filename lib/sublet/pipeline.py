@@ -16,7 +16,7 @@ def examine(
     root: Path, only: str | None = None, drafts: Mapping[str, bytes] | None = None, changed: Collection[str] = ()
 ) -> Fleet:
     fleet = load(root, only, drafts)
-    context = Context(date.today(), drafts or changed, git.folder_in_repository(root))
+    context = Context(date.today(), drafts or changed, git.folder_in_repository(root), fleet.clusters.values())
     for cluster in fleet.clusters.values():
         fleet.findings += checks.run(cluster, context)
     sound: set[tuple[str, ...]] = set()

@@ -18,6 +18,8 @@ class Context:
     """A finding that several tenants cause together is placed in one of these files, if it can be."""
     folder: str | None = None
     """The platform's folder in its git repository, if it is in one."""
+    clusters: Collection[Cluster] = ()
+    """All that were read, this one among them."""
 
 
 Check = Callable[[Cluster, Context], Iterable[Finding]]
