@@ -14,7 +14,7 @@ from sublet.inventory.load import Fleet
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.output.render import Target
-from sublet.validate import admission, expressions, reachability, scheduling, tenancy, values
+from sublet.validate import admission, expressions, projects, reachability, scheduling, tenancy, values
 from sublet.validate.manifests import UNDO, File, Identity, Manifest, Output, read_output
 from sublet.validate.schemas import Schemas, Skipped
 from sublet.validate.upstream import Upstream
@@ -72,6 +72,7 @@ def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress 
     def prove_platform(output: Output) -> Iterator[Finding]:
         yield from expressions.prove(output)
         yield from admission.prove(cluster, output)
+        yield from projects.prove(output)
         yield from tenancy.prove_platform(cluster, output)
         yield from scheduling.prove_platform(cluster, output)
         yield from reachability.prove_cluster_wide(cluster, [each for each in output.applied if not each.namespace])
