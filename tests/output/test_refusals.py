@@ -50,3 +50,28 @@ def test_a_failure_while_rendering_gives_json_and_annotations(repo, failing):
     outcome = repo("compile", "--format", "github")
     assert outcome.code == 1
     assert outcome.out.startswith(f"::error file={finding['path']},")
+
+
+def test_a_failure_with_no_place_in_a_file_gives_json_and_an_annotation(repo):
+    outcome = repo("check", "--cluster", "absent", "--format", "json")
+    assert (outcome.code, outcome.json["errors"], outcome.json["findings"]) == (1, 1, [])
+    assert "no cluster `absent`" in outcome.json["failure"]
+    assert repo("check", "--cluster", "absent", "--format", "github").out.startswith("::error::there is no cluster")
+
+
+def test_a_template_that_is_missing_is_reported_unless_it_may_be(repo):
+    steps = [
+        "{input_type: jinja2, input_paths: ['notes/*.md', nots/a.md], output_path: .}",
+        "{input_type: jinja2, input_paths: [optional.md], output_path: ., ignore_missing: true}",
+    ]
+    repo.write("notes/a.md", "Hello")
+    repo.replace("tier.namespace", "parameters:\n", f"parameters:\n  kapitan: {{compile: [{', '.join(steps)}]}}\n")
+    findings = repo("compile", "--format", "json").json["findings"]
+    (finding,) = (each for each in findings if each["code"] == "missing-input")
+    assert "`nots/a.md`" in finding["message"]
+
+
+def test_a_negative_value_gets_its_keys_message(repo):
+    outcome = repo("tenant", "set", "serving", "gpu.mps.limit", "-1")
+    assert (outcome.code, "error[bad-value]" in outcome.err) == (1, True)
+    assert repo("tenant", "set", "serving", "gpu.mps.limit", "--unst").code == 2

@@ -62,5 +62,5 @@ def devices_exist(cluster: Cluster, context: Context) -> Iterator[Finding]:
         for name in tenant.spec.quota.devices:
             if name not in cluster.devices:
                 message = f"no node of {cluster.name} has the device {shown(name)}"
-                fix = f"{suggest(name, cluster.devices)} The platform lists devices in a pool's `node.devices`"
+                fix = f"the platform lists devices in a pool's `node.devices`; {suggest(name, cluster.devices)}"
                 yield Finding(UNKNOWN_DEVICE, tenant.place.at("quota", "devices", name), message, fix)

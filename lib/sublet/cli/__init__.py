@@ -1,15 +1,14 @@
 """The `sublet` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
 
 import gc
-import os
 import sys
 from typing import Annotated
 
 import typer
 
-from sublet.base.findings import Failure, Refused, printable
+from sublet.base.findings import Failure, Refused
 from sublet.cli import build, repository, review, self_service, tenants
-from sublet.cli.console import with_refusals_as_asked
+from sublet.cli.console import cause, with_refusals_as_asked
 
 app = typer.Typer(
     help="Compile an inventory of GPU clusters and tenants into what Flux or Argo CD applies.",
@@ -63,8 +62,5 @@ def main() -> None:
         app(prog_name="sublet")
     except Refused as refusal:
         sys.exit(str(refusal))
-    except Failure as failure:
-        sys.exit(f"error: {printable(str(failure))}")
-    except OSError as error:
-        where = f": {os.fsdecode(error.filename)}" if error.filename else ""
-        sys.exit(printable(f"error: {error.strerror or error}{where}; put that right and run the command again"))
+    except (Failure, OSError) as failure:
+        sys.exit(f"error: {cause(failure)}")

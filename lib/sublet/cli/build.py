@@ -36,32 +36,30 @@ def compile(
     form: Findings = FindingFormat.text,
 ) -> None:
     """Check the inventory and render it into compiled/."""
-    from sublet.output import compiler, tracked, tree
+    from sublet.output import compiler, missing_inputs, tracked, tree
     from sublet.pipeline import examine
 
     root = root_of(root)
-    replaced: list[str] = []
     with tree.exclusive(root), progress("Rendered") as shown:
         fleet = examine(root, cluster)
-        findings, result = fleet.findings, "compiled/ is up to date"
-        if errors(findings):
-            pass
-        elif check:
-            changes = compiler.difference(fleet, cluster, False, shown)
-            findings = findings + compiler.outdated(changes) + tracked.findings(root, cluster, changes)
-        else:
-            changes = compiler.write(fleet, cluster, shown)
-            # What git holds is for `--check` to refuse: this compile may be the first step in putting it right.
-            findings = findings + tracked.ignored(root, cluster, changes)
-            replaced = [f"removed {tree.COMPILED}/{path}" for path in sorted(changes.orphaned)]
-            replaced += [f"changed {tree.COMPILED}/{path}" for path in sorted(changes.edited)]
-            result = (
-                f"{count(len(fleet.targets), 'target')} compiled: {count(len(changes.missing), 'file')} added, "
-                f"{len(changes.edited):,} changed, {len(changes.orphaned):,} removed"
-            )
-    for line in replaced:
-        print(printable(line), file=sys.stderr)
-    conclude(root, findings, form, result)
+        if errors(fleet.findings):
+            conclude(root, fleet.findings, form, "")
+        changes = compiler.difference(fleet, cluster, False, shown) if check else compiler.write(fleet, cluster, shown)
+    findings = fleet.findings + missing_inputs.findings(fleet)
+    if check:
+        findings += compiler.outdated(changes) + tracked.findings(root, cluster, changes)
+        conclude(root, findings, form, "compiled/ is up to date")
+        return
+
+    for verb, paths in (("removed", changes.orphaned), ("changed", changes.edited)):
+        for path in sorted(paths):
+            print(printable(f"{verb} {tree.COMPILED}/{path}"), file=sys.stderr)
+    result = (
+        f"{count(len(fleet.targets), 'target')} compiled: {count(len(changes.missing), 'file')} added, "
+        f"{len(changes.edited):,} changed, {len(changes.orphaned):,} removed"
+    )
+    # What git holds is for `--check` to refuse: this compile may be the first step in putting it right.
+    conclude(root, findings + tracked.ignored(root, cluster, changes), form, result)
 
 
 def validate(

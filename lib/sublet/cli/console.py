@@ -1,6 +1,7 @@
 """Options and printing that the commands share."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from sublet.base.codes import OF_CAPACITY
-from sublet.base.findings import Finding, Refused, errors, printable
+from sublet.base.findings import Failure, Finding, Refused, errors, printable
 
 Root = Annotated[
     Path | None,
@@ -59,8 +60,21 @@ def with_refusals_as_asked(command: Callable[..., None]) -> Callable[..., None]:
             elif options.get("form") == FindingFormat.github:
                 print(*_annotations(root_of(options.get("root")), list(refusal.findings)), sep="\n")
             raise
+        except (Failure, OSError) as failure:
+            if options.get("form") == FindingFormat.json:
+                print(json.dumps({"errors": 1, "warnings": 0, "findings": [], "failure": cause(failure)}, indent=2))
+            elif options.get("form") == FindingFormat.github:
+                print(f"::error::{_escaped(cause(failure))}")
+            raise
 
     return run
+
+
+def cause(failure: Failure | OSError) -> str:
+    if isinstance(failure, Failure):
+        return printable(str(failure))
+    where = f": {os.fsdecode(failure.filename)}" if failure.filename else ""
+    return printable(f"{failure.strerror or failure}{where}; put that right and run the command again")
 
 
 def conclude(root: Path, findings: list[Finding], form: FindingFormat, success: str) -> None:
@@ -94,17 +108,18 @@ def _data(finding: Finding) -> dict[str, str | int]:
     return {"code": finding.code, "severity": finding.severity, **where, "message": finding.message, "fix": finding.fix}
 
 
+def _escaped(text: str) -> str:
+    return printable(text).replace("%", "%25")
+
+
 def _annotations(root: Path, findings: list[Finding]) -> Iterator[str]:
     from sublet.base import git
 
-    def escaped(text: str) -> str:
-        return printable(text).replace("%", "%25")
-
     top = git.prefix(root)
-    for each in findings:
-        file = escaped(top + each.place.path).replace(":", "%3A").replace(",", "%2C")
-        where = f"file={file},line={each.place.line},col={each.place.column},title={each.code}"
-        yield f"::{each.severity} {where}::{escaped(each.message)}%0Afix: {escaped(each.fix)}"
+    for finding in findings:
+        file = _escaped(top + finding.place.path).replace(":", "%3A").replace(",", "%2C")
+        where = f"file={file},line={finding.place.line},col={finding.place.column},title={finding.code}"
+        yield f"::{finding.severity} {where}::{_escaped(finding.message)}%0Afix: {_escaped(finding.fix)}"
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """tenant add, set and show; import tfvars."""
 
 import json
+import re
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from sublet.base.findings import errors
 from sublet.cli.console import Root, root_of, warn_or_stop
@@ -75,7 +77,17 @@ def add(
     print(f"Wrote {path}. {_NEXT}")
 
 
-@tenant.command("set")
+class _TakesNegativeValues(TyperCommand):
+    """`-1` would be an unknown option. Moved behind `--`, it is the value, and gets that key's own message."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        negative = [argument for argument in args if re.match(r"-\.?[0-9]", argument)]
+        if negative and "--" not in args:
+            args = [*(argument for argument in args if argument not in negative), "--", *negative]
+        return super().parse_args(ctx, args)
+
+
+@tenant.command("set", cls=_TakesNegativeValues)
 def set_key(
     name: Name,
     key: Annotated[str, typer.Argument(metavar="KEY", help="Like quota.cpu, gpu.l4.limit, state or tier.")],

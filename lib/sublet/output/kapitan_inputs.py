@@ -6,6 +6,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from sublet.base import codes
 from sublet.base.findings import Finding, Place, Refused
@@ -19,10 +20,17 @@ ENTRY = "components/kapitan_entry"
 SKIP_ENTRY = "SUBLET_RENDERS_COMPONENTS"
 
 
-def has_other_inputs(target: Target) -> bool:
+def compile_steps(target: Target) -> list[Any]:
     settings = target.parameters.get("kapitan")
-    steps = settings.get("compile") or [] if isinstance(settings, dict) else []
-    return any(not isinstance(step, dict) or step.get("input_paths") != [ENTRY] for step in steps)
+    steps = settings.get("compile") if isinstance(settings, dict) else None
+    if not steps:
+        return []
+    return steps if isinstance(steps, list) else [None]
+
+
+def has_other_inputs(target: Target) -> bool:
+    """A step of an odd shape counts as one, so that Kapitan says what is wrong with it."""
+    return any(not isinstance(step, dict) or step.get("input_paths") != [ENTRY] for step in compile_steps(target))
 
 
 def compile_other_inputs(fleet: Fleet) -> dict[str, dict[str, bytes]]:
