@@ -1,5 +1,6 @@
 """The base of a plan: where its platform is, its inventory, and what this compiler would render differently."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from sublet.inventory.layout import TARGETS, Layout
 from sublet.inventory.load import Fleet
 from sublet.output.kapitan_inputs import has_other_inputs
 from sublet.output.render import Target, render
+from sublet.output.spared import LOCK_FILE
 from sublet.output.tree import COMPILED
 from sublet.pipeline import examine
 
@@ -52,6 +54,11 @@ def split_compiled(path: str) -> tuple[str, str]:
     return "/".join(parts[:depth]), "/".join(parts[depth:])
 
 
+def clusters_of(paths: Iterable[str]) -> set[str]:
+    """Those that have one of these among their sources or their output."""
+    return {found[2] for path in paths if (found := re.match(f"({TARGETS}|{COMPILED})/([^/]+)/", path))}
+
+
 def by_target(paths: Iterable[str]) -> dict[str, list[str]]:
     """Those under `compiled/`, by their target's folder."""
     grouped: dict[str, list[str]] = {}
@@ -63,7 +70,7 @@ def by_target(paths: Iterable[str]) -> dict[str, list[str]]:
 
 def rendered_differently(base: git.Snapshot, old: Fleet, progress: Progress | None) -> list[str]:
     """Files of the base that this compiler would not give for the base's own inventory."""
-    committed = by_target(path for path in base.blobs if not path.endswith(".terraform.lock.hcl"))
+    committed = by_target(path for path in base.blobs if not path.endswith(LOCK_FILE))
     if not committed:
         return []
 

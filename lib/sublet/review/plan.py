@@ -91,6 +91,8 @@ def between(
     plan.attention += attention.files.of_sources(changed - named, old, head, only)
     plan.attention += attention.files.of_compiler(plan.compiler_changes)
     plan.attention += attention.files.of_output(changed - set(plan.compiler_changes), plan.clusters, only)
+    if only and (others := earlier.clusters_of(changed) - {only}):
+        plan.notes.append(f"Only {only} is compared, and files of {', '.join(sorted(others))} change too.")
     plan.notes += _notes(plan, snapshot)
     return plan
 
@@ -180,6 +182,7 @@ def _attention(old: Cluster | None, new: Cluster, difference: ClusterChange) -> 
             hosts = [path.host for path in paths.get(tenant.name, ())]
             yield from attention.tenants.of_tenant(old.tenants.get(tenant.name) if old else None, tenant, hosts)
     if old:
+        yield from attention.newcomers.of_newcomers(old, new)
         yield from attention.platform.of_books(old, new)
     yield from attention.platform.of_settings(old, new, [detail.key for detail in difference.platform])
 

@@ -1,7 +1,7 @@
 """What a team writes: `parameters.tenant`."""
 
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -120,6 +120,11 @@ def _on(protocol: str, ports: tuple[int, ...]) -> str:
     return f"({protocol} {', '.join(map(str, ports))})" if ports else "(every port)"
 
 
+def _covers(ports: tuple[int, ...], others: tuple[int, ...]) -> bool:
+    """No ports stand for every port."""
+    return not ports or (bool(others) and set(others) <= set(ports))
+
+
 class Egress(Section):
     cidr: Cidr
     """Addresses outside the cluster that the team's pods may reach."""
@@ -131,6 +136,11 @@ class Egress(Section):
     def __str__(self) -> str:
         return f"{self.cidr} {_on(self.protocol, self.ports)}"
 
+    def covers(self, other: Self) -> bool:
+        holds_addresses = self.cidr.prefixlen <= other.cidr.prefixlen and other.cidr.network_address in self.cidr
+        has_protocol = not self.ports or self.protocol == other.protocol
+        return holds_addresses and has_protocol and _covers(self.ports, other.ports)
+
 
 class AllowFrom(Section):
     tenant: Name
@@ -141,11 +151,23 @@ class AllowFrom(Section):
     def __str__(self) -> str:
         return f"{self.tenant} {_on('TCP', self.ports)}"
 
+    def covers(self, other: Self) -> bool:
+        return self.tenant == other.tenant and _covers(self.ports, other.ports)
+
+
+def _opens_a_path(old: Any, new: Any) -> bool:
+    """An entry that only loses ports or addresses is a new entry, and opens nothing."""
+    known = set(old or ())
+    return not all(entry in known or any(earlier.covers(entry) for earlier in known) for entry in new or ())
+
+
+_NEW_PATH = Access(_opens_a_path)
+
 
 class TenantNetwork(Section):
-    egress: Annotated[tuple[Egress, ...], ADDING_WIDENS.meaning("reaches more addresses", "path"), _RULES] = ()
+    egress: Annotated[tuple[Egress, ...], _NEW_PATH.meaning("reaches more addresses", "path"), _RULES] = ()
     """Private ranges are closed unless listed."""
-    allow_from: Annotated[tuple[AllowFrom, ...], ADDING_WIDENS.meaning("lets other tenants in", "path"), _RULES] = ()
+    allow_from: Annotated[tuple[AllowFrom, ...], _NEW_PATH.meaning("lets other tenants in", "path"), _RULES] = ()
     """Other tenants are shut out unless listed."""
     public_ports: Annotated[Ports, ADDING_WIDENS.meaning("opens ports to the outside", "path"), _RULES] = ()
     """TCP ports of the pods open to load balancers and node ports, where the tier allows those."""

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from sublet.inventory.layout import TARGETS
 from sublet.inventory.load import Fleet
+from sublet.output.spared import LOCK_FILE
 from sublet.output.tree import COMPILED
 from sublet.review.attention.entry import Attention, Code
 from sublet.review.changes import ClusterChange
@@ -75,10 +76,12 @@ def of_output(changed: Collection[str], clusters: list[ClusterChange], only: str
     for output, paths in by_target(sorted(changed)).items():
         cluster, tenants = _owner(output)
         is_another_clusters = only and cluster and cluster != only
-        if cluster in whole_clusters or is_another_clusters:
+        if is_another_clusters:
             continue
         files = [split_compiled(path)[1] for path in paths]
-        if output in touched:
+        if cluster in whole_clusters:
+            files = [file for file in files if file.endswith(LOCK_FILE)]
+        elif output in touched:
             files = [file for file in files if _NEVER_FROM_A_TENANT.search(file)]
         if files:
             what = f"changes with no cause in the inventory: {', '.join(files)}"
