@@ -18,6 +18,7 @@ from tests.support.kubelet import kubelet
 from tests.support.objects import GPU, pod
 from tests.support.programs import eventually, free_port, named_by, running
 from tests.support.repo import EXISTING, Repo, load_all
+from tests.support.sandbox import sandbox
 
 # Each GPU comes with 8 cores and 32Gi.
 NODE = {"gpu": "L4", "gpus": 4, "cpu": 32, "memory": "128Gi"}
@@ -205,6 +206,21 @@ def _control_plane(folder, definitions):
         yield api
 
 
+@contextmanager
+def _group_controller(api, program):
+    """In a network of its own: it listens on port 8080 of every address, whatever its flags say."""
+    host.make_admin(api, "kai-scheduler", "podgroup-controller")
+    token = host.account_token(api, "kai-scheduler", "podgroup-controller")
+    folder = api.folder / "groups"
+    folder.mkdir()
+    with sandbox(folder, {"/controller": program}) as box:
+        api.write_kubeconfig(box.root / "etc/kubeconfig", token, box.let_out(api.port))
+        flags = "--health-probe-bind-address=0", "--enable-podgroup-webhook=false"
+        box.start("groups", "/controller", *flags, KUBECONFIG="/etc/kubeconfig")
+        box.until(lambda: "Starting workers" in (folder / "groups.log").read_text())
+        yield
+
+
 def programs():
     return named_by("SUBLET_KAI", "a folder with KAI's scheduler, binder, podgrouper and podgroupcontroller")
 
@@ -231,7 +247,7 @@ def kai_cluster(folder, upstream, *repos, pools=None, definitions=()):
         quiet = "--metrics-bind-address=0", "--health-probe-bind-address=0"
         start("binder", "binder", "binder", *quiet)
         start("grouper", "podgrouper", "pod-grouper", *quiet, "--generic-karta-fallback=false")
-        start("groups", "podgroupcontroller", "podgroup-controller", *quiet, "--enable-podgroup-webhook=false")
+        stack.enter_context(_group_controller(api, binaries / "podgroupcontroller"))
         for shard in api.get("/apis/kai.scheduler/v1/schedulingshards")["items"]:
             pool = shard["spec"]["partitionLabelValue"]
             if pools and pool not in pools:
