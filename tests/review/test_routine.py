@@ -55,7 +55,7 @@ def test_an_untrusted_team_cannot_become_trusted_by_a_second_tenant(repo):
 
 def test_a_move_to_another_tier_does_not_ask_again_for_each_ceiling(repo):
     plan = repo.commit().replace("customer", "tier.external", "tier.standard").plan().json
-    assert not [entry for entry in plan["attention"] if "ceilings" in entry["message"]]
+    assert [entry["code"] for entry in plan["attention"] if "ceilings" in entry["message"]] == ["tier"]
     assert "tier.ceilings.cpu" in [detail["key"] for detail in plan["clusters"][0]["tenants"][0]["details"]]
 
 

@@ -59,12 +59,14 @@ def _wider(tenant: Tenant, setting: Setting, earlier: Any, hosts: Collection[str
 def of_tenant(old: Tenant | None, new: Tenant, hosts: Collection[str]) -> Iterator[Attention]:
     """`hosts` are the tenants that let it in, and so trust whoever it is."""
     moves = old is not None and old.tier_name != new.tier_name
+    ceilings = ""
     for setting, earlier in widened(old, new) if old else asked_for(new):
         if moves and setting.keys[:2] == ("tier", "ceilings"):
-            continue  # the move itself asks for attention, and the plan lists each ceiling as a change
+            ceilings = ", which has wider ceilings"  # said once: the plan lists each as a change
+            continue
         yield from _wider(new, setting, earlier, hosts)
     if old and old.tier_name != new.tier_name:
-        yield TIER.of_tenant(new, f"moves from {old.tier_name} to {new.tier_name}", "tier", hosts)
+        yield TIER.of_tenant(new, f"moves from {old.tier_name} to {new.tier_name}{ceilings}", "tier", hosts)
     state = new.spec.state
     if state in STOPPED and not (old and old.spec.state == state):
         yield STOPPED[state].of_tenant(new, _STOPS[state], "state")
