@@ -49,6 +49,14 @@ setAnnotations: |
 # The same, and those that it removes.
 touchedLabels: variables.setLabels + variables.oldLabels.filter(key, !(key in variables.labels))
 touchedAnnotations: variables.setAnnotations + variables.oldAnnotations.filter(key, !(key in variables.annotations))
+kaisOwnKeys: |
+  variables.touchedLabels.filter(key, key.startsWith('runai-gpu-group')
+    || (key.startsWith('kai.scheduler/') && !key.matches('^kai[.]scheduler/(queue|node-pool|preemptibility|task-priority)$'))
+    || (key == 'app' && variables.labels[?key].orValue('') == 'kai-resource-reservation'))
+  + variables.touchedAnnotations.filter(key, key in ['pod-group-name', 'received-resource-type']
+    || key.startsWith('nvidia.com/mig-')
+    || (key.startsWith('kai.scheduler/')
+      && !key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$')))
 
 # A pod
 spec: variables.new.spec

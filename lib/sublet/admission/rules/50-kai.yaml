@@ -29,19 +29,9 @@
 - name: kai-internal
   judges: [pods, owners, pod-status]
   why: KAI trusts the keys that it sets itself. It joins a pod to a group by name alone, across namespaces.
-  holds: |
-    variables.byKai || (
-      variables.touchedLabels.all(key, !key.startsWith('runai-gpu-group')
-        && (!key.startsWith('kai.scheduler/')
-          || key.matches('^kai[.]scheduler/(queue|node-pool|preemptibility|task-priority)$'))
-        && (key != 'app' || variables.labels[?key].orValue('') != 'kai-resource-reservation'))
-      && variables.touchedAnnotations.all(key, !(key in ['pod-group-name', 'received-resource-type'])
-        && !key.startsWith('nvidia.com/mig-')
-        && (!key.startsWith('kai.scheduler/')
-          || key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$'))))
-  message: >-
-    KAI sets pod-group-name, received-resource-type, runai-gpu-group, nvidia.com/mig-* and most kai.scheduler/* keys
-    itself; do not add, change or remove them.
+  holds: variables.byKai || size(variables.kaisOwnKeys) == 0
+  message: "KAI sets these labels and annotations itself. Leave them out of a manifest, and as they are on a pod:"
+  detail: variables.kaisOwnKeys.join(', ')
   cases:
   - {about: another's pod group, like: gpu-pod, denied: {annotations: {pod-group-name: theirs}}}
   - about: skipping the grouper
