@@ -106,9 +106,13 @@ def leader_worker_set(**spec):
     return other("LeaderWorkerSet", "leaderworkerset.x-k8s.io/v1", spec={"leaderWorkerTemplate": templates, **spec})
 
 
-def ray(worker=WORKER):
-    workers = [{"template": worker, "replicas": 5, "minReplicas": 2, "numOfHosts": 2}]
+def ray(worker=WORKER, **group):
+    workers = [{"template": worker, "replicas": 5, "minReplicas": 2, "numOfHosts": 2, **group}]
     return other("RayCluster", "ray.io/v1", spec={"headGroupSpec": {"template": HEAD}, "workerGroupSpecs": workers})
+
+
+def exclusive(document, project="alpha.jobset.sigs.k8s.io"):
+    return merged(document, {"metadata": {"annotations": {f"{project}/exclusive-topology": "rack"}}})
 
 
 def templates(node):
@@ -127,24 +131,32 @@ def templates(node):
         (pytorch(), 4),
         (pytorch(elasticPolicy={"minReplicas": 2}), 2),
         (leader_worker_set(), 3),
+        (leader_worker_set(startupPolicy="LeaderReady"), 1),
+        (exclusive(leader_worker_set(), "leaderworkerset.sigs.k8s.io"), 1),
         (ray(), 5),
+        (ray(minReplicas=0), 11),
+        (ray(minReplicas=0, replicas=0), 1),
+        (merged(ray(minReplicas=0), {"spec": {"enableInTreeAutoscaling": True}}), 1),
         (job(), None),
         (job(completionMode="Indexed", completions=100), None),
         (job_set(dependsOn=[{"name": "first"}]), None),
-        (leader_worker_set(startupPolicy="LeaderReady"), None),
+        (exclusive(job_set()), None),
+        (exclusive(job(completionMode="Indexed")), None),
         (ray(worker=HEAD), None),
     ],
 )
 def test_a_vcluster_tells_each_member_its_gangs_size(send, document, size):
     result = send("genomics", document)
     if size is None:
-        assert result == document
+        assert SIZE not in str(result)
         return
     assert {(each["labels"][POOL], each["annotations"][SIZE]) for each in templates(result)} == {("whole", str(size))}
     assert send("genomics", result, old=result) == result
 
 
-@pytest.mark.parametrize("document", [job_set(), pytorch(), leader_worker_set(), ray()])
+@pytest.mark.parametrize(
+    "document", [job_set(), pytorch(), leader_worker_set(), leader_worker_set(startupPolicy="LeaderReady"), ray()]
+)
 def test_in_a_namespace_the_cpu_members_join_the_pool(send, document):
     result = send("ml", document)
     assert [template["labels"] for template in templates(result)] == [{POOL: "whole"}] * 2
@@ -158,6 +170,14 @@ def test_in_a_namespace_the_cpu_members_join_the_pool(send, document):
 )
 def test_in_a_namespace_kai_is_told_how_many_must_start(send, document, least):
     assert send("ml", document)["metadata"].get("annotations", {}).get(MIN_MEMBER) == least
+
+
+def test_in_a_namespace_kai_waits_only_for_the_first_pod_of_an_exclusive_job(send):
+    one = job_set()
+    one["spec"]["replicatedJobs"][1]["template"] = exclusive(one["spec"]["replicatedJobs"][1]["template"])
+    for document, least in ((exclusive(job_set()), ["1", "1"]), (one, [None, "1"])):
+        jobs = [each["template"] for each in send("ml", document)["spec"]["replicatedJobs"]]
+        assert [each.get("metadata", {}).get("annotations", {}).get(MIN_MEMBER) for each in jobs] == least
 
 
 @pytest.mark.parametrize("tenant", ["genomics", LONGEST])

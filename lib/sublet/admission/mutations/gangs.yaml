@@ -35,8 +35,8 @@ variables:
       'pod': dyn(variables.rayGroups[index].template),
       'count': dyn(variables.rayGroups[index].?suspend.orValue(false) ? 0
         : int(variables.rayGroups[index].?numOfHosts.orValue(1))
-          * int(variables.rayGroups[index].?minReplicas.orValue(0) > 0
-            ? variables.rayGroups[index].minReplicas : variables.rayGroups[index].?replicas.orValue(0)))})
+          * int(variables.rayGroups[index].?minReplicas.orValue(0) > 0 || variables.job.?enableInTreeAutoscaling.orValue(false)
+            ? variables.rayGroups[index].?minReplicas.orValue(0) : variables.rayGroups[index].?replicas.orValue(0)))})
   members: |
     variables.kind == 'Job' ? dyn(variables.ofJob)
     : variables.kind == 'JobSet' ? dyn(variables.ofJobSet)
@@ -57,14 +57,25 @@ variables:
     && (oldObject == null || !has(dyn(oldObject).metadata)
       || 'sublet/gang-pool' in dyn(oldObject).metadata.?annotations.orValue({}))
 
-  # Pods that are created only once others run cannot wait for each other.
+  # Pods that are created only once others run, or have a node, cannot wait for each other.
   hasDependencies: variables.kind == 'JobSet' && variables.job.replicatedJobs.exists(job, has(job.dependsOn))
-  inTurn: |
+  jobsTakeTurns: |
     variables.hasDependencies
     || (variables.kind == 'JobSet' && variables.job.?startupPolicy.?startupPolicyOrder.orValue('') == 'InOrder')
+  # Exclusive placement admits a Job's other pods once its first has a node. A JobSet copies the key to its Jobs.
+  isExclusive: |
+    variables.ownAnnotations.exists(key,
+      key in ['alpha.jobset.sigs.k8s.io/exclusive-topology', 'leaderworkerset.sigs.k8s.io/exclusive-topology'])
+  exclusiveJobs: |
+    variables.kind != 'JobSet' ? [] : variables.indices.filter(index, index < size(variables.job.replicatedJobs) && (
+      variables.isExclusive || variables.job.replicatedJobs[index].template
+        .?metadata.?annotations[?'alpha.jobset.sigs.k8s.io/exclusive-topology'].hasValue()))
+  inTurn: |
+    variables.jobsTakeTurns || variables.isExclusive || size(variables.exclusiveJobs) > 0
     || (variables.kind == 'LeaderWorkerSet' && variables.job.?startupPolicy.orValue('') == 'LeaderReady')
+  # KAI counts a leader even if it starts first, so that joins the pool too.
   together: |
-    variables.inTurn ? dyn(variables.withGpu)
+    variables.jobsTakeTurns ? dyn(variables.withGpu)
     : dyn(variables.members.filter(member,
       member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].orValue(variables.pool) == variables.pool))
   isIndexed: |
@@ -78,15 +89,17 @@ variables:
     : variables.job.?elasticPolicy.?minReplicas.hasValue() ? int(variables.job.elasticPolicy.minReplicas)
     : variables.job.?runPolicy.?schedulingPolicy.?minAvailable.hasValue()
       ? int(variables.job.runPolicy.schedulingPolicy.minAvailable)
-    : variables.together.map(member, int(member.count)).sum()
+    : [1, variables.together.map(member, int(member.count)).sum()].max()
   # The label that a gang's pods have in common, where they have several owners.
   sharedLabel: |
     {'JobSet': 'jobset.sigs.k8s.io/jobset-uid', 'LeaderWorkerSet': 'leaderworkerset.sigs.k8s.io/group-key'}
     [?variables.kind].orValue('')
-  # A JobSet has done this for its Jobs, and a template may state its own gang.
+  # A template may state its own gang. A JobSet does this for its Jobs, unless they take turns. Other kinds can
+  # grow, so even a lone head starts the group in which its workers will wait for it.
   statesGang: |
-    variables.inside && variables.size > 1 && !('sublet/gang' in variables.labels)
-    && !(variables.kind == 'Job' && 'sublet/gang-size' in variables.annotations)
+    variables.inside && !('sublet/gang' in variables.labels) && (
+      variables.kind == 'Job' ? variables.size > 1 && !('sublet/gang-size' in variables.annotations)
+      : variables.kind != 'JobSet' || variables.size > 1)
   patched: |
     variables.applies && (variables.statesGang || size(variables.together) > size(variables.withGpu)
       || 'kai.scheduler/node-pool' in variables.ownerLabels) ? dyn(variables.together) : dyn([])
@@ -94,10 +107,15 @@ variables:
   minMember: |
     !variables.applies || variables.inside || 'kai.scheduler/batch-min-member' in variables.ownAnnotations ? ''
     : variables.hasDependencies || (variables.kind == 'Job' && variables.size > 1) ? string(variables.size) : ''
+  # Of an exclusive Job, KAI must wait for the first pod alone.
+  led: |
+    !variables.applies || variables.inside ? dyn([]) : dyn(variables.exclusiveJobs.map(index, {
+      'at': dyn('/spec/replicatedJobs/' + string(index) + '/template/metadata'),
+      'job': dyn(variables.job.replicatedJobs[index].template)}))
 
 patches:
 - |
-  size(variables.patched) == 0 && variables.minMember == '' ? [] :
+  size(variables.patched) == 0 && size(variables.led) == 0 && variables.minMember == '' ? [] :
   (has(dyn(object).metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}])
   + [JSONPatch{op: 'add', path: '/metadata/annotations/sublet~1gang-pool', value: variables.pool}]
   + (variables.minMember == '' ? []
@@ -117,3 +135,8 @@ patches:
     JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-size', value: string(variables.size)})
   + variables.patched.filter(member, variables.sharedLabel != '').map(member,
     JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-by', value: variables.sharedLabel})
+- |
+  variables.led.filter(led, !has(led.job.metadata)).map(led, JSONPatch{op: 'add', path: string(led.at), value: {}})
+  + variables.led.filter(led, !led.job.?metadata.?annotations.hasValue())
+    .map(led, JSONPatch{op: 'add', path: led.at + '/annotations', value: {}})
+  + variables.led.map(led, JSONPatch{op: 'add', path: led.at + '/annotations/kai.scheduler~1batch-min-member', value: '1'})

@@ -53,9 +53,11 @@ host:
   [JSONPatch{op: 'add', path: '/spec/priorityClassName', value: variables.chosenClass}]
   + (has(variables.spec.priority) ? [JSONPatch{op: 'remove', path: '/spec/priority'}] : [])
   + (has(variables.spec.preemptionPolicy) ? [JSONPatch{op: 'remove', path: '/spec/preemptionPolicy'}] : [])
-# The LimitRange has given its default limit even to a container that requests more.
+# The LimitRange has given its default limit even to a container that requests more. Its annotation says which
+# limits those are, as in `cpu, memory limit for container main`.
 - |
   variables.amounts.filter(amount, amount.name in amount.of.requests && amount.name in amount.of.limits
+    && variables.annotations['kubernetes.io/limit-ranger'].matches(amount.name + '[^;]* limit for ' + amount.of.called + '(;|$)')
     && quantity(string(amount.of.requests[amount.name])).asApproximateFloat()
       > quantity(string(amount.of.limits[amount.name])).asApproximateFloat())
   .map(amount,

@@ -65,6 +65,7 @@ sized: |
   .map(index, {
     'at': dyn(index < size(variables.spec.containers) ? '/spec/containers/' + string(index)
       : '/spec/initContainers/' + string(index - size(variables.spec.containers))),
+    'called': dyn((index < size(variables.spec.containers) ? 'container ' : 'init container ') + variables.containers[index].name),
     'requests': dyn(variables.containers[index].?resources.?requests.orValue({})),
     'limits': dyn(variables.limits[index])})
 amounts: |
