@@ -12,6 +12,7 @@ from tests.support.repo import Repo
 from tests.support.rule_cases import USERS
 
 _PATHS = {
+    "InferenceService": "/apis/serving.kserve.io/v1beta1",
     "Job": "/apis/batch/v1",
     "NetworkPolicy": "/apis/networking.k8s.io/v1",
     "PodGroup": "/apis/scheduling.run.ai/v2alpha2",
@@ -19,6 +20,7 @@ _PATHS = {
 }
 _UNTYPED = [
     ("scheduling.run.ai", "v2alpha2", "PodGroup", "podgroups", "Namespaced"),
+    ("serving.kserve.io", "v1beta1", "InferenceService", "inferenceservices", "Namespaced"),
     ("ray.io", "v1", "RayCluster", "rayclusters", "Namespaced"),
 ]
 _PLURALS = {"NetworkPolicy": "networkpolicies"}

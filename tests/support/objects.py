@@ -126,6 +126,11 @@ def ray_cluster(tenant):
     return other("RayCluster", "ray.io/v1", spec={"headGroupSpec": {"template": {"spec": pod()["spec"]}}})
 
 
+def inference_service(tenant):
+    labels = {f"networking.{project}/visibility": "cluster-local" for project in ("kserve.io", "knative.dev")}
+    return other("InferenceService", "serving.kserve.io/v1beta1", labels=labels, spec={"predictor": {}})
+
+
 def fit_for(tenant, sample):
     """`audited` runs only pinned images from its own registry."""
     if tenant == "audited" and sample["kind"] == "Pod" and "k8s-app" not in sample["metadata"]["labels"]:
@@ -145,6 +150,7 @@ SAMPLES = {
     "gang-pod": ("genomics", gang_pod),
     "pod-group": ("genomics", pod_group),
     "ray-cluster": ("genomics", ray_cluster),
+    "inference-service": ("genomics", inference_service),
     "large-config-map": ("genomics", lambda tenant: other("ConfigMap", data={"weights": "x" * 1_000_000})),
     "large-secret": ("genomics", lambda tenant: other("Secret", data={"weights": "eHh4" * 300_000})),
     "core-dns": ("customer", core_dns),

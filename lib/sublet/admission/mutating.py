@@ -12,6 +12,7 @@ from sublet.model.tenant import Tenant
 
 Spec = dict[str, Any]
 POD_DEFAULTS, GANGS, GROUPS = "sublet-pod-defaults", "sublet-gangs", "sublet-gang-groups"
+SERVING = "sublet-local-serving"
 POD_CREATION = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}
 # A RayJob, a RayService and a TrainJob each make one of these.
 _GANG_KINDS = ("PyTorchJob", "TFJob", "MPIJob", "JobSet", "LeaderWorkerSet", "RayCluster")
@@ -43,15 +44,16 @@ def with_variables(own: Mapping[str, str]) -> dict[str, str]:
     return {**own, **library.read("mutations/variables.yaml")}
 
 
+def _writing(group: str, resources: list[str]) -> Spec:
+    return {"apiGroups": [group], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"], "resources": resources}
+
+
 def _gangs(cluster: Cluster, own: Mapping[str, str], **match: Any) -> Spec:
     rules = [{"apiGroups": ["batch"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["jobs"]}]
     resources: dict[str, list[str]] = {}
     for kind in (cluster.workload_kinds[name] for name in _GANG_KINDS):
         resources.setdefault(kind.group, []).append(kind.resource)
-    rules += [
-        {"apiGroups": [group], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"], "resources": plurals}
-        for group, plurals in resources.items()
-    ]
+    rules += [_writing(group, plurals) for group, plurals in resources.items()]
     gangs = library.read("mutations/gangs.yaml")
     return spec(with_variables(own) | gangs["variables"], gangs["patches"], rules, **match)
 
@@ -79,12 +81,7 @@ def inside(tenant: Tenant) -> dict[str, Spec]:
 
 def _groups(tenants: Spec) -> Spec:
     groups = library.read("mutations/groups.yaml")
-    rule = {
-        "apiGroups": ["scheduling.run.ai"],
-        "apiVersions": ["*"],
-        "operations": ["CREATE", "UPDATE"],
-        "resources": ["podgroups"],
-    }
+    rule = _writing("scheduling.run.ai", ["podgroups"])
     grouper = literal(f"system:serviceaccount:{names.KAI_NAMESPACE}:pod-grouper")
     conditions = {
         "by-the-grouper": f"request.userInfo.username == {grouper}",
@@ -94,6 +91,12 @@ def _groups(tenants: Spec) -> Spec:
     return spec(groups["variables"], groups["patches"], [rule], namespaceSelector=tenants) | {
         "matchConditions": [{"name": name, "expression": cel} for name, cel in conditions.items()]
     }
+
+
+def _serving(cluster: Cluster, tenants: Spec) -> Spec:
+    kind, serving = cluster.workload_kinds["InferenceService"], library.read("mutations/serving.yaml")
+    rule = _writing(kind.group, [kind.resource])
+    return spec(serving["variables"], serving["patches"], [rule], namespaceSelector=tenants)
 
 
 def on_host(cluster: Cluster) -> dict[str, Spec]:
@@ -120,4 +123,5 @@ def on_host(cluster: Cluster) -> dict[str, Spec]:
         POD_DEFAULTS: spec(with_variables(own), patches, [POD_CREATION], namespaceSelector=tenants),
         GANGS: _gangs(cluster, own, namespaceSelector=namespace_tenants),
         GROUPS: _groups(tenants),
+        SERVING: _serving(cluster, tenants),
     }

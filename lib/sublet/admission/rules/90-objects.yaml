@@ -45,3 +45,17 @@
     denied: {like: large-config-map}
     admitted: {data: {note: short}}
   - {about: a Secret of a megabyte, like: config-map, denied: {like: large-secret}}
+
+- name: local-serving
+  judges: [owners]
+  why: KServe would publish it through an Ingress of its own, and copy the tenant's annotations there.
+  holds: |
+    variables.new.kind != 'InferenceService'
+    || ['networking.kserve.io/visibility', 'networking.knative.dev/visibility'].all(key,
+      variables.labels[?key].orValue('') == 'cluster-local' || !(variables.created || key in variables.touchedLabels))
+  message: >-
+    KServe would publish this outside the cluster. Set the labels networking.kserve.io/visibility and
+    networking.knative.dev/visibility to cluster-local, and ask for `network.ingress_ports` to be reached from outside.
+  cases:
+  - {about: a published model, like: inference-service, denied: {labels: {networking.kserve.io/visibility: exposed}}}
+  - {about: a model published later, like: inference-service, via: update, denied: {labels: {networking.knative.dev/visibility: exposed}}}
