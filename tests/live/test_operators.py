@@ -1,86 +1,186 @@
-"""Each real controller turns a small object of its kind into pods, on a host and in a vCluster."""
+"""Each real controller makes a gang of its example: on the host in a namespace tenant, and inside a real vCluster."""
+
+import json
+from copy import deepcopy
+from dataclasses import dataclass
 
 import pytest
 
-from tests.support import host, operators
-from tests.support.controlplane import control_plane
-from tests.support.escapes import pod
+from sublet.model.release import merged
+from tests.support import operators
+from tests.support.controlplane import Api
 from tests.support.host import named
+from tests.support.kubelet import kubelet
+from tests.support.lab import EXAMPLES, Lab, repository, started
+from tests.support.objects import GPU, POOL, QUEUE
 from tests.support.vcluster import host_pods, vcluster
 
-
-def template(container="main", **spec):
-    resources = {"limits": {"cpu": "100m", "memory": "64Mi"}}
-    return {"spec": pod({"name": container, "resources": resources}, **spec)["spec"]}
-
-
-def jobset():
-    job = {"parallelism": 2, "completions": 2, "template": template()}
-    spec = {"replicatedJobs": [{"name": "workers", "template": {"spec": job}}]}
-    return named("jobset.x-k8s.io/v1alpha2", "JobSet", "small", spec=spec)
-
-
-def leader_worker_set():
-    spec = {"leaderWorkerTemplate": {"size": 2, "workerTemplate": template()}}
-    return named("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", "small", spec=spec)
-
-
-def ray_cluster():
-    workers = {"groupName": "workers", "replicas": 1, "minReplicas": 1, "maxReplicas": 1, "template": template()}
-    spec = {"headGroupSpec": {"template": template()}, "workerGroupSpecs": [workers]}
-    return named("ray.io/v1", "RayCluster", "small", spec=spec)
-
-
-def pytorch_job():
-    replicas = {role: {"replicas": 1, "template": template("pytorch")} for role in ("Master", "Worker")}
-    return named("kubeflow.org/v1", "PyTorchJob", "small", spec={"pytorchReplicaSpecs": replicas})
-
-
-# Each has two pods, which its controller or its webhook gives this label.
-CASES = [
-    pytest.param(name, workload, label, marks=pytest.mark.live(name), id=name)
-    for name, workload, label in (
-        ("jobset", jobset(), "jobset.sigs.k8s.io/jobset-uid"),
-        ("lws", leader_worker_set(), "leaderworkerset.sigs.k8s.io/group-key"),
-        ("kuberay", ray_cluster(), "ray.io/cluster"),
-        ("training-operator", pytorch_job(), "training.kubeflow.org/job-name"),
-    )
-]
+GROUP, SIZE = "spark-app-selector", "sublet/gang-size"
 
 
 @pytest.fixture(scope="module")
-def api(real_programs, tmp_path_factory):
-    with control_plane(tmp_path_factory.mktemp("host"), operators.CONTROLLERS) as api:
+def lab(real_programs, tmp_path_factory):
+    repo = repository(tmp_path_factory.mktemp("lab"))
+    with started(repo, tmp_path_factory.mktemp("host"), operators.CONTROLLERS) as lab, kubelet(lab.api):
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def virtual(lab, tmp_path_factory):
+    with vcluster(lab.api, lab.repo, "virtual", tmp_path_factory.mktemp("vcluster")) as api:
         yield api
 
 
-@pytest.fixture(scope="module")
-def inside(api, mixed, tmp_path_factory):
-    host.prepare(api, host.definitions())
-    host.apply_platform(api, mixed)
-    host.apply_tenants(api, mixed, "genomics")
-    with vcluster(api, mixed, "genomics", tmp_path_factory.mktemp("vcluster")) as inside:
-        yield inside
+@dataclass
+class Home:
+    """Where a team works: its namespace on the host, or a namespace of its vCluster."""
+
+    lab: Lab
+    inside: Api | None
+    namespace: str
+    controller: object
+
+    def kubectl(self, *arguments, document):
+        arguments = (*arguments, "--filename=-")
+        if self.inside:
+            return self.inside.kubectl("--namespace", self.namespace, *arguments, input=json.dumps(document))
+        return self.lab.kubectl("ml", *arguments, document=document)
+
+    def patch(self, document, change):
+        self.kubectl("patch", "--type=merge", "--patch", json.dumps(change), document=document)
+
+    def pods(self, document, count):
+        """On the host, once there are that many."""
+
+        def found():
+            everyone = (
+                host_pods(self.lab.api, self.lab.repo, "virtual", self.namespace).values()
+                if self.inside
+                else self.lab.pods("ml")
+            )
+            return [pod for pod in everyone if pod["metadata"]["name"].startswith(document["metadata"]["name"])]
+
+        return self.controller.until(lambda: [pods] if len(pods := found()) == count else None, 90)[0]
+
+    def gangs(self, document, count):
+        """Checks that all its pods are in the team's queue and pool. From a vCluster, their stated sizes by group."""
+        tenant, sizes = "virtual" if self.inside else "ml", {}
+        for pod in self.pods(document, count):
+            labels, spec = pod["metadata"]["labels"], pod["spec"]
+            assert (labels[QUEUE], labels[POOL], spec["nodeSelector"][POOL]) == (f"h100.{tenant}", "h100", "h100")
+            assert (spec["schedulerName"], spec["priorityClassName"]) == ("kai-scheduler", "train")
+            assert {GPU, "sku"} <= {toleration["key"] for toleration in spec["tolerations"]}
+            assert ("spark-app-name" in labels) == bool(self.inside)
+            if self.inside:
+                assert labels[GROUP].startswith("g.virtual.")
+                sizes.setdefault(labels[GROUP], []).append(int(pod["metadata"]["annotations"][SIZE]))
+        return sorted(sorted(stated) for stated in sizes.values())
+
+    def expect(self, document, *gangs):
+        assert self.gangs(document, sum(map(len, gangs))) == (list(gangs) if self.inside else [])
 
 
-def submit(api, namespace, workload):
-    api.apply([named("v1", "Namespace", namespace)])
-    api.apply([workload], "--namespace", namespace)
+def homes(*programs):
+    cases = []
+    for name in programs:
+        cases.append(pytest.param((name, False), marks=pytest.mark.live(name), id=f"{name}-namespace"))
+        cases.append(pytest.param((name, True), marks=pytest.mark.live(name, "vcluster"), id=f"{name}-vcluster"))
+    return pytest.mark.parametrize("home", cases, indirect=True)
 
 
-@pytest.mark.parametrize(("name", "workload", "label"), CASES)
-def test_it_makes_pods(api, name, workload, label):
-    with operators.running(name, api) as controller:
-        submit(api, name, workload)
-        controller.until(
-            lambda: len(api.get(f"/api/v1/namespaces/{name}/pods?labelSelector={label}")["items"]) == 2, 90
-        )
+@pytest.fixture
+def home(lab, request):
+    name, is_inside = request.param
+    inside = request.getfixturevalue("virtual") if is_inside else None
+    if inside:
+        inside.apply([named("v1", "Namespace", name)])
+    with operators.running(name, inside or lab.api) as controller:
+        yield Home(lab, inside, name, controller)
 
 
-@pytest.mark.live("vcluster")
-@pytest.mark.parametrize(("name", "workload", "label"), CASES)
-def test_its_pods_reach_the_host_from_a_vcluster(api, inside, mixed, name, workload, label):
-    with operators.running(name, inside) as controller:
-        submit(inside, name, workload)
-        controller.until(lambda: len(host_pods(api, mixed, "genomics", name)) == 2, 90)
-    assert all(label in synced["metadata"]["labels"] for synced in host_pods(api, mixed, "genomics", name).values())
+def example(name, called=None):
+    document = deepcopy(EXAMPLES[name])
+    document["metadata"]["name"] = called or name
+    return document
+
+
+def submit(home, document, *gangs):
+    """Sending the manifest again, in any of kubectl's ways, is accepted and replaces no pod."""
+    home.kubectl("apply", document=document)
+    home.expect(document, *gangs)
+    spec = home.kubectl("get", "--output=jsonpath={.spec}", document=document).stdout
+    relabelled = merged(document, {"metadata": {"labels": {"version": "2"}}})
+    for command in (["apply"], ["apply", "--server-side", "--force-conflicts"]):
+        home.kubectl(*command, document=relabelled)
+        assert home.kubectl("get", "--output=jsonpath={.spec}", document=document).stdout == spec
+
+
+def suspend_and_resume(home, document, switch, gang):
+    home.patch(document, switch(True))
+    home.pods(document, 0)
+    home.patch(document, switch(False))
+    home.expect(document, gang)
+
+
+@homes("jobset")
+def test_a_job_set(home):
+    document = example("job-set")
+    submit(home, document, [3, 3, 3])
+    suspend_and_resume(home, document, lambda value: {"spec": {"suspend": value}}, [3, 3, 3])
+
+    # The controller admits a Job's other pods only once its first has a node, so that one must not wait for them.
+    exclusive = example("job-set", "exclusive")
+    exclusive["metadata"]["annotations"] = {"alpha.jobset.sigs.k8s.io/exclusive-topology": "rack"}
+    del exclusive["spec"]["replicatedJobs"][0]
+    home.kubectl("apply", document=exclusive)
+    (leader,) = home.pods(exclusive, 1)
+    assert SIZE not in leader["metadata"]["annotations"]
+    if not home.inside:
+        stored = json.loads(home.kubectl("get", "--output=json", document=exclusive).stdout)
+        assert stored["spec"]["replicatedJobs"][0]["template"]["metadata"]["annotations"] == {
+            "kai.scheduler/batch-min-member": "1"
+        }
+
+
+@homes("lws")
+def test_a_leader_worker_set(home):
+    document = example("leader-worker-set")
+    submit(home, document, [3, 3, 3])
+    home.kubectl("scale", "--replicas=2", document=document)
+    home.expect(document, [3, 3, 3], [3, 3, 3])
+
+    # Its workers are made only once the leader is ready, and KAI then counts the leader with them.
+    patient = merged(example("leader-worker-set", "patient"), {"spec": {"startupPolicy": "LeaderReady"}})
+    submit(home, patient, [1])
+
+
+@homes("kuberay")
+def test_ray(home):
+    document = example("ray-cluster")
+    submit(home, document, [3, 3, 3])
+    document["spec"]["workerGroupSpecs"][0]["replicas"] = 3
+    home.kubectl("apply", document=document)
+    home.expect(document, [3, 3, 3, 3])
+    suspend_and_resume(home, document, lambda value: {"spec": {"suspend": value}}, [3, 3, 3, 3])
+
+    # Workers that come later must find their head in the group.
+    growing = example("ray-cluster", "growing")
+    growing["spec"]["workerGroupSpecs"][0] |= {"replicas": 0, "minReplicas": 0}
+    submit(home, growing, [1])
+    growing["spec"]["workerGroupSpecs"][0]["replicas"] = 2
+    home.kubectl("apply", document=growing)
+    home.expect(growing, [1, 3, 3])
+
+    for name in ("ray-job", "ray-service"):
+        submit(home, example(name), [3, 3, 3])
+
+
+@homes("training-operator")
+def test_kubeflows_jobs(home):
+    document = example("pytorch-job")
+    submit(home, document, [3, 3, 3])
+    suspend_and_resume(home, document, lambda value: {"spec": {"runPolicy": {"suspend": value}}}, [3, 3, 3])
+    document["spec"]["pytorchReplicaSpecs"]["Worker"]["replicas"] = 3
+    home.kubectl("apply", document=document)
+    home.expect(document, [3, 3, 3, 4])
+    submit(home, example("tf-job"), [3, 3, 3])

@@ -7,20 +7,29 @@ import pytest
 from sublet.model.release import merged
 from sublet.output.serialize import to_yaml
 from tests.support import built, escapes
-from tests.support.escapes import ALLOWED, DENIED, POOL, QUEUE
+from tests.support.escapes import ALLOWED, DENIED
 from tests.support.host import namespace
+from tests.support.lab import EXAMPLES, GROUPER
+from tests.support.objects import POOL, asks, pod, pod_group
+from tests.support.offline import mutated
 from tests.support.programs import run
 from tests.support.repo import load_all
 
+SIZE = "sublet/gang-size"
 CASES = [(*case, None) for case in ALLOWED.values()] + list(DENIED.values())
 NAMES = [*ALLOWED, *DENIED]
+
+
+def numbered(name, index):
+    """Rules read the start of a gang's name, and the end of a ConfigMap's."""
+    return f"{name}.case{index}-0" if name.startswith("g.") else f"case{index}-{name}"
 
 
 def placed(repo, cases):
     return [
         merged(
             document,
-            {"metadata": {"name": f"case{index}-{document['metadata']['name']}", "namespace": namespace(repo, tenant)}},
+            {"metadata": {"name": numbered(document["metadata"]["name"], index), "namespace": namespace(repo, tenant)}},
         )
         for index, (tenant, document, *_) in enumerate(cases)
     ]
@@ -33,7 +42,7 @@ def namespaces(repo):
 def assert_verdicts(denials):
     """`denials` pairs an object's name with a message."""
     for index, (name, (*_, rule)) in enumerate(zip(NAMES, CASES, strict=True)):
-        messages = [message for denied, message in denials if denied.startswith(f"case{index}-")]
+        messages = [message for denied, message in denials if f"case{index}-" in denied]
         assert any(f"sublet/{rule}:" in each for each in messages) if rule else not messages, (name, messages)
 
 
@@ -92,13 +101,26 @@ def test_kyverno(kyverno):
     assert_verdicts([(each["resources"][0]["name"], each["message"]) for each in results if each["result"] == "fail"])
 
 
+GANG_GROUP = merged(pod_group("genomics"), {"metadata": {"name": "g.genomics.run", "annotations": {SIZE: "8"}}})
+MUTATED = {
+    "sublet-pod-defaults": ("choosy", pod(asks("nvidia.com/mig-1g.10gb"), schedulerName="default-scheduler")),
+    "sublet-gangs": ("choosy", merged(EXAMPLES["ray-cluster"], {"metadata": {"labels": {POOL: "whole"}}})),
+    "sublet-gang-groups": ("genomics", GANG_GROUP),
+    "sublet-local-serving": ("choosy", EXAMPLES["inference-service"]),
+}
+
+
 @pytest.mark.live("kyverno")
-def test_kyverno_fills_in_a_plain_pod(kyverno, tmp_path):
-    plain = escapes.pod(escapes.asks("nvidia.com/mig-1g.10gb"), schedulerName="default-scheduler")
-    done = kyverno("MutatingPolicy", [("choosy", plain)], "--output", "mutated.yaml")
-    (pod,) = load_all((tmp_path / "mutated.yaml").read_text())
-    assert pod["metadata"]["labels"] == {POOL: "mig", QUEUE: "mig.choosy"}, done.stdout
-    assert (pod["spec"]["schedulerName"], pod["spec"]["nodeSelector"]) == ("kai-scheduler", {POOL: "mig"})
-    assert pod["spec"]["tolerations"] == [
-        {"key": "nvidia.com/gpu", "operator": "Equal", "value": "mig", "effect": "NoSchedule"}
-    ]
+@pytest.mark.parametrize("name", MUTATED)
+def test_kyverno_fills_in_what_the_api_server_would(kyverno, repo, tmp_path, name):
+    policies = {each["metadata"]["name"]: each["spec"] for each in repo.objects("platform", "MutatingPolicy")}
+    assert policies.keys() == MUTATED.keys()
+    (sent,) = placed(repo, [MUTATED[name]])
+    expected = mutated([policies[name]], sent, repo.one(MUTATED[name][0], "Namespace"), user=GROUPER)
+    assert expected != sent
+
+    user = {"apiVersion": "cli.kyverno.io/v1alpha1", "kind": "UserInfo", "userInfo": {"username": GROUPER}}
+    (tmp_path / "user.yaml").write_text(to_yaml(user))
+    done = kyverno("MutatingPolicy", [MUTATED[name]], "--userinfo", "user.yaml", "--output", "mutated.yaml")
+    # It writes the object after each policy.
+    assert load_all((tmp_path / "mutated.yaml").read_text())[-1:] == [expected], done.stdout + done.stderr

@@ -114,7 +114,8 @@ def self_signed(folder, *names):
 
 
 @contextmanager
-def control_plane(folder, controllers=()):
+def control_plane(folder, controllers=(), definitions=()):
+    """Quotas and the garbage collector know of `definitions` at once, and of a later CRD only after a while."""
     api = Api(folder, free_port(), secrets.token_hex(16))
     client, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
     certificate, key = self_signed(folder)
@@ -155,6 +156,8 @@ def control_plane(folder, controllers=()):
             *MUTATION,
         )
         eventually(lambda: api.call("GET", "/readyz").ok and api.get("/api/v1/namespaces/default"), 120)
+        if definitions:
+            api.apply(definitions)
         start(
             "kube-controller-manager",
             f"--kubeconfig={api.kubeconfig}",

@@ -19,6 +19,8 @@ from tests.support.sandbox import sandbox
 _PROXY_PORT = 8443
 _CERTIFICATE, _KEY = "/etc/tls.crt", "/etc/tls.key"
 _ETCD = "127.0.0.1:2379"
+# A second try, as in a pod: it ends if its API server recreates the `kubernetes` Service just as it replaces that.
+_START = "/vcluster start --config=/etc/config.yaml"
 
 
 @contextmanager
@@ -39,7 +41,7 @@ def vcluster(host_api, repo, tenant, folder):
         _start_etcd(box)
         box.start(
             "vcluster",
-            *("/vcluster", "start", "--config=/etc/config.yaml"),
+            *("sh", "-c", f"{_START} || {_START}"),
             VCLUSTER_NAME=tenant,
             NAMESPACE=namespace,
             POD_NAME=f"{tenant}-0",

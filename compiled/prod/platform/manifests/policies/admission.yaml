@@ -145,6 +145,15 @@ spec:
     expression: string(dyn(request).?userInfo.?username.orValue(''))
   - name: byKai
     expression: variables.user.startsWith('system:serviceaccount:kai-scheduler:')
+  - name: kaisOwnKeys
+    expression: |-
+      variables.touchedLabels.filter(key, key.startsWith('runai-gpu-group')
+        || (key.startsWith('kai.scheduler/') && !key.matches('^kai[.]scheduler/(queue|node-pool|preemptibility|task-priority)$'))
+        || (key == 'app' && variables.labels[?key].orValue('') == 'kai-resource-reservation'))
+      + variables.touchedAnnotations.filter(key, key in ['pod-group-name', 'received-resource-type']
+        || key.startsWith('nvidia.com/mig-')
+        || (key.startsWith('kai.scheduler/')
+          && !key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$')))
   - name: gangs
     expression: "true"
   - name: classes
@@ -303,17 +312,9 @@ spec:
       && variables.touchedAnnotations.all(key, !key.startsWith('gpu-fraction')
         && !(key in ['gpu-memory', 'runai/shared-gpu-configmap', 'sublet/gang-size'])))
     message: 'sublet/frozen: a pod''s queue, pool, gang and GPU fraction cannot change; create a new pod.'
-  - expression: |-
-      variables.byKai || (
-        variables.touchedLabels.all(key, !key.startsWith('runai-gpu-group')
-          && (!key.startsWith('kai.scheduler/')
-            || key.matches('^kai[.]scheduler/(queue|node-pool|preemptibility|task-priority)$'))
-          && (key != 'app' || variables.labels[?key].orValue('') != 'kai-resource-reservation'))
-        && variables.touchedAnnotations.all(key, !(key in ['pod-group-name', 'received-resource-type'])
-          && !key.startsWith('nvidia.com/mig-')
-          && (!key.startsWith('kai.scheduler/')
-            || key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$'))))
-    message: 'sublet/kai-internal: KAI sets pod-group-name, received-resource-type, runai-gpu-group, nvidia.com/mig-* and most kai.scheduler/* keys itself; do not add, change or remove them.'
+  - expression: variables.byKai || size(variables.kaisOwnKeys) == 0
+    message: 'sublet/kai-internal: KAI sets these labels and annotations itself. Leave them out of a manifest, and as they are on a pod:'
+    messageExpression: "'sublet/kai-internal: KAI sets these labels and annotations itself. Leave them out of a manifest, and as they are on a pod: ' + variables.kaisOwnKeys.join(', ')"
   - expression: |-
       variables.created || (
       variables.old.spec.?nodeName.orValue('') == '' || !('pod-group-name' in variables.oldAnnotations)
@@ -436,6 +437,15 @@ spec:
     expression: string(dyn(request).?userInfo.?username.orValue(''))
   - name: byKai
     expression: variables.user.startsWith('system:serviceaccount:kai-scheduler:')
+  - name: kaisOwnKeys
+    expression: |-
+      variables.touchedLabels.filter(key, key.startsWith('runai-gpu-group')
+        || (key.startsWith('kai.scheduler/') && !key.matches('^kai[.]scheduler/(queue|node-pool|preemptibility|task-priority)$'))
+        || (key == 'app' && variables.labels[?key].orValue('') == 'kai-resource-reservation'))
+      + variables.touchedAnnotations.filter(key, key in ['pod-group-name', 'received-resource-type']
+        || key.startsWith('nvidia.com/mig-')
+        || (key.startsWith('kai.scheduler/')
+          && !key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$')))
   validations:
   - expression: |-
       variables.created || (
@@ -444,17 +454,9 @@ spec:
       && variables.touchedAnnotations.all(key, !key.startsWith('gpu-fraction')
         && !(key in ['gpu-memory', 'runai/shared-gpu-configmap', 'sublet/gang-size'])))
     message: 'sublet/frozen: a pod''s queue, pool, gang and GPU fraction cannot change; create a new pod.'
-  - expression: |-
-      variables.byKai || (
-        variables.touchedLabels.all(key, !key.startsWith('runai-gpu-group')
-          && (!key.startsWith('kai.scheduler/')
-            || key.matches('^kai[.]scheduler/(queue|node-pool|preemptibility|task-priority)$'))
-          && (key != 'app' || variables.labels[?key].orValue('') != 'kai-resource-reservation'))
-        && variables.touchedAnnotations.all(key, !(key in ['pod-group-name', 'received-resource-type'])
-          && !key.startsWith('nvidia.com/mig-')
-          && (!key.startsWith('kai.scheduler/')
-            || key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$'))))
-    message: 'sublet/kai-internal: KAI sets pod-group-name, received-resource-type, runai-gpu-group, nvidia.com/mig-* and most kai.scheduler/* keys itself; do not add, change or remove them.'
+  - expression: variables.byKai || size(variables.kaisOwnKeys) == 0
+    message: 'sublet/kai-internal: KAI sets these labels and annotations itself. Leave them out of a manifest, and as they are on a pod:'
+    messageExpression: "'sublet/kai-internal: KAI sets these labels and annotations itself. Leave them out of a manifest, and as they are on a pod: ' + variables.kaisOwnKeys.join(', ')"
   - expression: |-
       variables.created || (
       variables.old.spec.?nodeName.orValue('') == '' || !('pod-group-name' in variables.oldAnnotations)
@@ -692,11 +694,22 @@ spec:
         || !(key in variables.oldAnnotations) || variables.oldAnnotations[key] != variables.annotations[key])
   - name: touchedAnnotations
     expression: variables.setAnnotations + variables.oldAnnotations.filter(key, !(key in variables.annotations))
+  - name: kaisOwnKeys
+    expression: |-
+      variables.touchedLabels.filter(key, key.startsWith('runai-gpu-group')
+        || (key.startsWith('kai.scheduler/') && !key.matches('^kai[.]scheduler/(queue|node-pool|preemptibility|task-priority)$'))
+        || (key == 'app' && variables.labels[?key].orValue('') == 'kai-resource-reservation'))
+      + variables.touchedAnnotations.filter(key, key in ['pod-group-name', 'received-resource-type']
+        || key.startsWith('nvidia.com/mig-')
+        || (key.startsWith('kai.scheduler/')
+          && !key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$')))
   - name: classes
     expression: string(variables.facts[?'sublet/priority-classes'].orValue('')).split(',').filter(item, item != '')
   - name: refusedFields
     expression: |-
-      variables.new.kind == 'RayCluster' ? (dyn(variables.new[?'spec'][?'headGroupSpec'][?'enableIngress'].orValue(false)) != false ? ['spec.headGroupSpec.enableIngress'] : [])
+      variables.new.kind == 'Workflow' ? (dyn(variables.new[?'spec'][?'podDisruptionBudget'].orValue(false)) != false ? ['spec.podDisruptionBudget'] : [])
+      : variables.new.kind == 'WorkflowTemplate' ? (dyn(variables.new[?'spec'][?'podDisruptionBudget'].orValue(false)) != false ? ['spec.podDisruptionBudget'] : [])
+      : variables.new.kind == 'RayCluster' ? (dyn(variables.new[?'spec'][?'headGroupSpec'][?'enableIngress'].orValue(false)) != false ? ['spec.headGroupSpec.enableIngress'] : [])
         + (dyn(variables.new[?'spec'][?'networkPolicy'].orValue(false)) != false ? ['spec.networkPolicy'] : [])
       : variables.new.kind == 'RayJob' ? (dyn(variables.new[?'spec'][?'rayClusterSpec'][?'headGroupSpec'][?'enableIngress'].orValue(false)) != false ? ['spec.rayClusterSpec.headGroupSpec.enableIngress'] : [])
         + (dyn(variables.new[?'spec'][?'rayClusterSpec'][?'networkPolicy'].orValue(false)) != false ? ['spec.rayClusterSpec.networkPolicy'] : [])
@@ -706,6 +719,7 @@ spec:
       : variables.new.kind == 'SparkApplication' ? (dyn(variables.new[?'spec'][?'driverIngressOptions'].orValue(false)) != false ? ['spec.driverIngressOptions'] : [])
         + (dyn(variables.new[?'spec'][?'sparkUIOptions'][?'ingressAnnotations'].orValue(false)) != false ? ['spec.sparkUIOptions.ingressAnnotations'] : [])
         + (dyn(variables.new[?'spec'][?'sparkUIOptions'][?'ingressTLS'].orValue(false)) != false ? ['spec.sparkUIOptions.ingressTLS'] : [])
+        + (dyn(variables.new[?'spec'][?'driverPodDisruptionBudget'].orValue(false)) != false ? ['spec.driverPodDisruptionBudget'] : [])
       : []
   validations:
   - expression: |-
@@ -715,17 +729,9 @@ spec:
           || variables.pools.exists(pool, variables.labels[key] == pool + '.' + variables.tenant)))
     message: 'sublet/queue: this names a queue or a pool that is not yours. Remove the label, or write kai.scheduler/node-pool=<pool> and kai.scheduler/queue=<pool>.<tenant>.'
     messageExpression: "'sublet/queue: this names a queue or a pool that is not yours. Remove the label, or write kai.scheduler/node-pool=<pool> and kai.scheduler/queue=<pool>.<tenant>. ' + variables.granted"
-  - expression: |-
-      variables.byKai || (
-        variables.touchedLabels.all(key, !key.startsWith('runai-gpu-group')
-          && (!key.startsWith('kai.scheduler/')
-            || key.matches('^kai[.]scheduler/(queue|node-pool|preemptibility|task-priority)$'))
-          && (key != 'app' || variables.labels[?key].orValue('') != 'kai-resource-reservation'))
-        && variables.touchedAnnotations.all(key, !(key in ['pod-group-name', 'received-resource-type'])
-          && !key.startsWith('nvidia.com/mig-')
-          && (!key.startsWith('kai.scheduler/')
-            || key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$'))))
-    message: 'sublet/kai-internal: KAI sets pod-group-name, received-resource-type, runai-gpu-group, nvidia.com/mig-* and most kai.scheduler/* keys itself; do not add, change or remove them.'
+  - expression: variables.byKai || size(variables.kaisOwnKeys) == 0
+    message: 'sublet/kai-internal: KAI sets these labels and annotations itself. Leave them out of a manifest, and as they are on a pod:'
+    messageExpression: "'sublet/kai-internal: KAI sets these labels and annotations itself. Leave them out of a manifest, and as they are on a pod: ' + variables.kaisOwnKeys.join(', ')"
   - expression: |-
       variables.setLabels.all(key,
         (!(key in ['priorityClassName', 'ray.io/priority-class-name']) || variables.labels[key] in variables.classes)
@@ -736,6 +742,11 @@ spec:
   - expression: size(variables.refusedFields) == 0
     message: 'sublet/operator-field: the operator would make an Ingress, a network policy or a role from this. Remove:'
     messageExpression: "'sublet/operator-field: the operator would make an Ingress, a network policy or a role from this. Remove: ' + variables.refusedFields.join(', ')"
+  - expression: |-
+      variables.new.kind != 'InferenceService'
+      || ['networking.kserve.io/visibility', 'networking.knative.dev/visibility'].all(key,
+        variables.labels[?key].orValue('') == 'cluster-local' || !(variables.created || key in variables.touchedLabels))
+    message: 'sublet/local-serving: KServe would publish this outside the cluster. Set the labels networking.kserve.io/visibility and networking.knative.dev/visibility to cluster-local, and ask for `network.ingress_ports` to be reached from outside.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -374,8 +374,8 @@ spec:
                     'pod': dyn(variables.rayGroups[index].template),
                     'count': dyn(variables.rayGroups[index].?suspend.orValue(false) ? 0
                       : int(variables.rayGroups[index].?numOfHosts.orValue(1))
-                        * int(variables.rayGroups[index].?minReplicas.orValue(0) > 0
-                          ? variables.rayGroups[index].minReplicas : variables.rayGroups[index].?replicas.orValue(0)))})
+                        * int(variables.rayGroups[index].?minReplicas.orValue(0) > 0 || variables.job.?enableInTreeAutoscaling.orValue(false)
+                          ? variables.rayGroups[index].?minReplicas.orValue(0) : variables.rayGroups[index].?replicas.orValue(0)))})
               - name: replicaFields
                 expression: variables.job.filter(field, field.endsWith('ReplicaSpecs'))
               - name: roles
@@ -454,18 +454,30 @@ spec:
                     || 'sublet/gang-pool' in dyn(oldObject).metadata.?annotations.orValue({}))
               - name: hasDependencies
                 expression: variables.kind == 'JobSet' && variables.job.replicatedJobs.exists(job, has(job.dependsOn))
-              - name: inTurn
+              - name: jobsTakeTurns
                 expression: |-
                   variables.hasDependencies
                   || (variables.kind == 'JobSet' && variables.job.?startupPolicy.?startupPolicyOrder.orValue('') == 'InOrder')
-                  || (variables.kind == 'LeaderWorkerSet' && variables.job.?startupPolicy.orValue('') == 'LeaderReady')
               - name: ownAnnotations
                 expression: dyn(object).metadata.?annotations.orValue({})
+              - name: isExclusive
+                expression: |-
+                  variables.ownAnnotations.exists(key,
+                    key in ['alpha.jobset.sigs.k8s.io/exclusive-topology', 'leaderworkerset.sigs.k8s.io/exclusive-topology'])
+              - name: exclusiveJobs
+                expression: |-
+                  variables.kind != 'JobSet' ? [] : variables.indices.filter(index, index < size(variables.job.replicatedJobs) && (
+                    variables.isExclusive || variables.job.replicatedJobs[index].template
+                      .?metadata.?annotations[?'alpha.jobset.sigs.k8s.io/exclusive-topology'].hasValue()))
+              - name: inTurn
+                expression: |-
+                  variables.jobsTakeTurns || variables.isExclusive || size(variables.exclusiveJobs) > 0
+                  || (variables.kind == 'LeaderWorkerSet' && variables.job.?startupPolicy.orValue('') == 'LeaderReady')
               - name: isIndexed
                 expression: variables.job.?completionMode.orValue('') == 'Indexed' && variables.job.parallelism == variables.job.?completions.orValue(0)
               - name: together
                 expression: |-
-                  variables.inTurn ? dyn(variables.withGpu)
+                  variables.jobsTakeTurns ? dyn(variables.withGpu)
                   : dyn(variables.members.filter(member,
                     member.pod.?metadata.?labels[?'kai.scheduler/node-pool'].orValue(variables.pool) == variables.pool))
               - name: size
@@ -478,15 +490,21 @@ spec:
                   : variables.job.?elasticPolicy.?minReplicas.hasValue() ? int(variables.job.elasticPolicy.minReplicas)
                   : variables.job.?runPolicy.?schedulingPolicy.?minAvailable.hasValue()
                     ? int(variables.job.runPolicy.schedulingPolicy.minAvailable)
-                  : variables.together.map(member, int(member.count)).sum()
+                  : [1, variables.together.map(member, int(member.count)).sum()].max()
               - name: statesGang
                 expression: |-
-                  variables.inside && variables.size > 1 && !('sublet/gang' in variables.labels)
-                  && !(variables.kind == 'Job' && 'sublet/gang-size' in variables.annotations)
+                  variables.inside && !('sublet/gang' in variables.labels) && (
+                    variables.kind == 'Job' ? variables.size > 1 && !('sublet/gang-size' in variables.annotations)
+                    : variables.kind != 'JobSet' || variables.size > 1)
               - name: patched
                 expression: |-
                   variables.applies && (variables.statesGang || size(variables.together) > size(variables.withGpu)
                     || 'kai.scheduler/node-pool' in variables.ownerLabels) ? dyn(variables.together) : dyn([])
+              - name: led
+                expression: |-
+                  !variables.applies || variables.inside ? dyn([]) : dyn(variables.exclusiveJobs.map(index, {
+                    'at': dyn('/spec/replicatedJobs/' + string(index) + '/template/metadata'),
+                    'job': dyn(variables.job.replicatedJobs[index].template)}))
               - name: minMember
                 expression: |-
                   !variables.applies || variables.inside || 'kai.scheduler/batch-min-member' in variables.ownAnnotations ? ''
@@ -499,7 +517,7 @@ spec:
               - patchType: JSONPatch
                 jsonPatch:
                   expression: |-
-                    (size(variables.patched) == 0 && variables.minMember == '' ? [] :
+                    (size(variables.patched) == 0 && size(variables.led) == 0 && variables.minMember == '' ? [] :
                     (has(dyn(object).metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}])
                     + [JSONPatch{op: 'add', path: '/metadata/annotations/sublet~1gang-pool', value: variables.pool}]
                     + (variables.minMember == '' ? []
@@ -517,6 +535,10 @@ spec:
                       JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-size', value: string(variables.size)})
                     + variables.patched.filter(member, variables.sharedLabel != '').map(member,
                       JSONPatch{op: 'add', path: member.at + '/metadata/annotations/sublet~1gang-by', value: variables.sharedLabel}))
+                    + (variables.led.filter(led, !has(led.job.metadata)).map(led, JSONPatch{op: 'add', path: string(led.at), value: {}})
+                    + variables.led.filter(led, !led.job.?metadata.?annotations.hasValue())
+                      .map(led, JSONPatch{op: 'add', path: led.at + '/annotations', value: {}})
+                    + variables.led.map(led, JSONPatch{op: 'add', path: led.at + '/annotations/kai.scheduler~1batch-min-member', value: '1'}))
             ---
             apiVersion: admissionregistration.k8s.io/v1
             kind: MutatingAdmissionPolicyBinding
