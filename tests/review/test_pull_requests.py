@@ -41,7 +41,8 @@ def test_a_team_joins_grows_is_suspended_retires_and_leaves(repo):
     assert merge(repo, "tenant", "set", "vision", "gpu.sliced.guaranteed", "3")["headroom"]["sliced"]["after"] == 0
 
     plan = merge(repo, "tenant", "set", "vision", "state", "suspended")
-    assert (plan["headroom"]["sliced"]["after"], gpus(), replicas(), is_kept(repo, "vision")) == (0, "0", 1, True)
+    assert (plan["headroom"]["sliced"]["after"], gpus(), replicas(), is_kept(repo, "vision")) == (0, "4", 1, True)
+    assert repo.one("vision", "Namespace")["metadata"]["labels"]["sublet/state"] == "suspended"
 
     plan = merge(repo, "tenant", "set", "vision", "state", "retired")
     assert (plan["headroom"]["sliced"]["after"], replicas(), is_kept(repo, "vision")) == (3, 0, False)
