@@ -33,6 +33,7 @@ _VCLUSTER_NOISE = [
 ]
 _TENANT_CLUSTER_KINDS = [
     {"group": "", "kind": "Namespace"},
+    {"group": "", "kind": "PersistentVolume"},
     {"group": "scheduling.run.ai", "kind": "Queue"},
     {"group": "rbac.authorization.k8s.io", "kind": "ClusterRole"},
     {"group": "rbac.authorization.k8s.io", "kind": "ClusterRoleBinding"},

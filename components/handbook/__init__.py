@@ -2,7 +2,7 @@
 
 from sublet.component import Cluster, Files, Tenant
 
-from . import examples, for_operators, for_teams, gangs
+from . import examples, for_operators, for_teams, gangs, shared
 
 
 def platform(cluster: Cluster) -> Files:
@@ -12,5 +12,6 @@ def platform(cluster: Cluster) -> Files:
 def tenant(tenant: Tenant) -> Files:
     files: Files = {"README.md": for_teams.readme(tenant), gangs.PATH: gangs.example(tenant)}
     if tenant.active:
+        files[shared.ENDPOINT_PATH] = shared.endpoint(tenant)
         files |= {examples.path(grant): examples.pod(tenant, grant) for grant in tenant.grants.values()}
     return files

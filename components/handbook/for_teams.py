@@ -13,9 +13,10 @@ from sublet.component import (
     own_settings,
     plain,
     tier_settings,
+    ways,
 )
 
-from . import examples, gangs
+from . import examples, gangs, shared
 
 _STATES = {
     "suspended": "**Suspended.** Running pods go on and everything is kept, but no new pod starts.",
@@ -38,7 +39,7 @@ def readme(tenant: Tenant) -> str:
     if not tenant.retired:
         parts += [*_holdings(tenant), *_connecting(tenant)]
         if not tenant.private_nodes:
-            parts += [*_first_job(tenant), *gangs.section(tenant), *_waiting(tenant)]
+            parts += [*_first_job(tenant), *gangs.section(tenant), *shared.sections(tenant), *_waiting(tenant)]
         parts += _settings(tenant)
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -67,10 +68,8 @@ def _holdings(tenant: Tenant) -> Iterator[str]:
     if tenant.private_nodes:
         yield "Nodes of your own, which the platform team joins to your cluster. The host limits nothing on them."
     else:
-        network = tenant.spec.network
-        reachable = ["each other", *(["the internet"] if tenant.tier.internet else []), *map(str, network.egress)]
-        visitors = ", ".join(map(str, network.allow_from)) or "none"
-        yield f"Your pods can reach: {', '.join(reachable)}. Other tenants that can reach them: {visitors}."
+        yield "Your pods reach each other, and all else is closed but for these:"
+        yield "\n".join(f"- {way.verb} {markdown(way.text)}" for way in ways(tenant)) or "- nothing"
     if tenant.grants:
         rows = [
             f"| `{key}` | {grant.pool.node.gpu} | {grant.offer.amount(grant.guaranteed)} | {plain(grant.limit)} "
@@ -97,6 +96,11 @@ def _connecting(tenant: Tenant) -> Iterator[str]:
     else:
         yield "Sign in to the host cluster, then:"
         yield f"```sh\nvcluster connect {tenant.name} -n {tenant.namespace}\nkubectl get nodes\n```"
+    there = f"-n {tenant.namespace}"
+    if tenant.host and tenant.on_host(tenant.owners):
+        yield f"A ServiceAccount signs in to the host instead, and runs `vcluster connect {tenant.name} {there}`."
+    if tenant.has_vcluster and tenant.on_host(tenant.viewers):
+        yield f"Viewers who sign in to the host find your pods, under longer names, with `kubectl get pods {there}`."
 
 
 def _first_job(tenant: Tenant) -> Iterator[str]:

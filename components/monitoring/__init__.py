@@ -8,6 +8,7 @@ from sublet.component import Cluster, Document, Embedded, Files, Monitoring, Ten
 
 from . import rules
 from .dashboard import dashboard
+from .tenant_metrics import service_monitor
 
 SERVES = ("cluster.monitoring",)
 
@@ -39,7 +40,7 @@ def tenant(tenant: Tenant) -> Files:
         return {}
     name, spec = f"sublet-tenant-{tenant.name}", {"groups": [rules.for_tenant(tenant)]}
     rule = owned(tenant, _API, "PrometheusRule", name, settings.namespace, settings.labels, keep=False, spec=spec)
-    return {"manifests/monitoring.yaml": rule}
+    return {"manifests/monitoring.yaml": [rule] if tenant.private_nodes else [rule, service_monitor(tenant, settings)]}
 
 
 def _scrape(settings: Monitoring, name: str, apps: list[str], port: str) -> Document:

@@ -8,7 +8,7 @@ from sublet.component import Cluster, Files, Tenant
 
 from . import cilium, policies
 
-SERVES = ("tenant.network",)
+SERVES = ("tenant.network", "tenant.network.ingress_ports", "tenant.services")
 
 
 def platform(cluster: Cluster) -> Files:

@@ -40,6 +40,16 @@ def _host_dns(network: Network) -> Document:
     return {"to": [_namespace("kube-system"), *_blocks(network.dns)], "ports": ports}
 
 
+def _openings(tenant: Tenant, direction: str, of_control_plane: bool = False) -> list[Document]:
+    rules = []
+    for opening in tenant.openings:
+        if (opening.direction, opening.of_control_plane) == (direction, of_control_plane):
+            home = _namespace(opening.namespace)
+            peers = [home | {"podSelector": {"matchLabels": labels}} for labels in opening.peers] or [home]
+            rules.append(_rule("from" if direction == "ingress" else "to", peers, opening.ports))
+    return rules
+
+
 def _policy(tenant: Tenant, name: str, selector: Document, ingress: list[Document], egress: list[Document]) -> Document:
     if tenant.retired:
         ingress, egress = [], []
@@ -62,7 +72,7 @@ def _workloads(tenant: Tenant) -> Document:
     own = [{"podSelector": pods.workloads(tenant)}]
     if tenant.has_vcluster:
         own.append({"podSelector": pods.control_plane(tenant)})  # webhooks and aggregated APIs
-    egress = [_rule("to", [_ANY_TENANT]), _host_dns(network)]
+    egress = [_rule("to", [_ANY_TENANT]), _host_dns(network), *_openings(tenant, "egress")]
     if tenant.tier.internet:
         egress.append(_rule("to", _internet(network)))
     for entry in tenant.spec.network.egress:
@@ -79,6 +89,7 @@ def _visitors(tenant: Tenant) -> Document:
     ]
     if wishes.public_ports:
         ingress.append(_rule("from", _all_but_pods(tenant.cluster.network), wishes.public_ports))
+    ingress += _openings(tenant, "ingress")
     return _policy(tenant, "visitors", pods.workloads_but_dns(tenant), ingress, [])
 
 
@@ -89,6 +100,7 @@ def _control_plane(tenant: Tenant) -> Document:
         _rule("to", [{"podSelector": {}}]),
         _rule("to", _blocks(network.api_addresses), network.api_ports),
         _host_dns(network),
+        *_openings(tenant, "egress", of_control_plane=True),
     ]
     if access:
         clients.append(_namespace(access.namespace))

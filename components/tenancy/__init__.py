@@ -2,11 +2,12 @@
 
 from sublet.component import KEEP, Cluster, Document, Files, Tenant, names, owned, resource
 
+from .datasets import volumes_and_claims
 from .quota import limit_range, resource_quotas
 from .rbac import access
 from .retirement import stop_workloads
 
-SERVES = ("cluster.retirement_image", "tenant.quota", "tier.workloads")
+SERVES = ("cluster.retirement_image", "tenant.datasets", "tenant.quota", "tenant.viewers", "tier.workloads")
 
 # Written even when empty. After a change of engine, an annotation that is left out would keep its old value.
 _NO_FACTS = dict.fromkeys(
@@ -18,6 +19,9 @@ _NO_FACTS = dict.fromkeys(
         names.FLAGS,
         names.LIMITS,
         names.NETWORKS,
+        names.OWNER_ACCOUNTS,
+        names.ENDPOINT_DOMAIN,
+        names.READ_ONLY_CLAIMS,
     ),
     "",
 )
@@ -33,6 +37,7 @@ def tenant(tenant: Tenant) -> Files:
     return {
         "manifests/namespace.yaml": [namespace(tenant), *resource_quotas(tenant), limit_range(tenant)],
         "manifests/rbac.yaml": access(tenant),
+        "manifests/datasets.yaml": volumes_and_claims(tenant),
         "manifests/retirement.yaml": stop_workloads(tenant) if tenant.retired else [],
     }
 

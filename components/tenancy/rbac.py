@@ -1,15 +1,18 @@
-"""What a tenant's owners may do on the host."""
+"""What a tenant's owners and viewers may do on the host."""
 
-from sublet.component import Document, Tenant, owned, owner_rules
+from sublet.component import Document, Tenant, owned, owner_rules, viewer_rules
 
 RBAC = "rbac.authorization.k8s.io"
 
 
 def access(tenant: Tenant) -> list[Document]:
-    # The binding is never pruned, so access ends by emptying it.
-    owners = () if tenant.retired or tenant.host else tenant.spec.owners
-    subjects = [{"apiGroup": RBAC, "kind": "Group", "name": owner} for owner in owners]
-    return role_and_binding(tenant, "sublet-owners", owner_rules(tenant), subjects)
+    """The bindings are never pruned, so access ends by emptying them."""
+    owners = [owner.in_a_binding() for owner in tenant.on_host(tenant.owners)]
+    viewers = [viewer.in_a_binding() for viewer in tenant.on_host(tenant.viewers)]
+    return [
+        *role_and_binding(tenant, "sublet-owners", owner_rules(tenant), owners),
+        *role_and_binding(tenant, "sublet-viewers", viewer_rules(), viewers),
+    ]
 
 
 def role_and_binding(tenant: Tenant, name: str, rules: list[Document], subjects: list[Document]) -> list[Document]:

@@ -2,7 +2,7 @@
 
 from sublet.component import Document, Embedded, Files, Tenant
 
-from . import access, inside
+from . import access, endpoints, inside
 from .control_plane import control_plane
 
 SERVES = ("tenant.control_plane", "tier.vcluster")
@@ -32,6 +32,7 @@ def values(tenant: Tenant) -> Document:
     result["experimental"]["syncSettings"] = {"setOwner": False}
     return result | {
         "sync": sync(tenant),
+        "integrations": {"metricsServer": {"enabled": tenant.cluster.spec.metrics_server}},
         "policies": {"podSecurityStandard": tenant.tier.pod_security},
         "networking": {
             "advanced": {
@@ -68,10 +69,12 @@ def sync(tenant: Tenant) -> Document:
             "endpoints": {"enabled": False},
             "endpointSlices": {"enabled": False},
             "networkPolicies": {"enabled": False},
+            **endpoints.to_host(tenant),
         },
         "fromHost": {
             "nodes": {"enabled": True, "clearImageStatus": True, "selector": selector},
             "storageClasses": {"enabled": True},
             "runtimeClasses": {"enabled": names_a_runtime},
+            **endpoints.from_host(tenant),
         },
     }

@@ -1,6 +1,15 @@
 """Objects that a vCluster creates in itself. They assist; its admins can delete them, so they enforce nothing."""
 
-from sublet.component import ADMISSION, Document, Tenant, debugging_inside, mutations_inside, resource
+from sublet.component import (
+    ADMISSION,
+    Document,
+    Tenant,
+    datasets,
+    debugging_inside,
+    mutations_inside,
+    resource,
+    viewer_rules,
+)
 
 from .access import OIDC_PREFIX
 
@@ -10,10 +19,10 @@ _PRIORITIES = {"train": 50, "build-preemptible": 75, "build": 100, "inference": 
 
 
 def manifests(tenant: Tenant) -> list[Document]:
-    objects = [_owners(tenant)] if tenant.host else []
+    objects = _people(tenant) if tenant.host else []
     if tenant.private_nodes:
         return objects
-    return [*objects, *_priority_classes(tenant), *_mutations(tenant), *_debugging(tenant)]
+    return [*objects, *_priority_classes(tenant), *_mutations(tenant), *_debugging(tenant), *_dataset_claims(tenant)]
 
 
 def _priority_classes(tenant: Tenant) -> list[Document]:
@@ -45,12 +54,23 @@ def _debugging(tenant: Tenant) -> list[Document]:
     ]
 
 
-def _owners(tenant: Tenant) -> Document:
-    owners = () if tenant.retired else tenant.spec.owners
-    return resource(
-        f"{_RBAC}/v1",
-        "ClusterRoleBinding",
-        "sublet-owners",
-        roleRef={"apiGroup": _RBAC, "kind": "ClusterRole", "name": "cluster-admin"},
-        subjects=[{"apiGroup": _RBAC, "kind": "Group", "name": OIDC_PREFIX + owner} for owner in owners],
-    )
+def _dataset_claims(tenant: Tenant) -> list[Document]:
+    """These only show the dataset and hold its name. The syncer leaves them alone, so they stay Pending."""
+    not_synced = {"vcluster.loft.sh/controlled-by": "sublet"}
+    return [
+        resource("v1", "PersistentVolumeClaim", name, datasets.NAMESPACE_INSIDE, not_synced, spec=datasets.claim_spec())
+        for name in tenant.datasets
+    ]
+
+
+def _people(tenant: Tenant) -> list[Document]:
+    """An account of the host's means nothing in here."""
+    objects = [resource(f"{_RBAC}/v1", "ClusterRole", "sublet-viewers", rules=viewer_rules())]
+    for name, role, subjects in (
+        ("sublet-owners", "cluster-admin", tenant.owners),
+        ("sublet-viewers", "sublet-viewers", tenant.viewers),
+    ):
+        people = [subject.in_a_binding(OIDC_PREFIX) for subject in subjects if subject.kind != "ServiceAccount"]
+        reference = {"apiGroup": _RBAC, "kind": "ClusterRole", "name": role}
+        objects.append(resource(f"{_RBAC}/v1", "ClusterRoleBinding", name, roleRef=reference, subjects=people))
+    return objects

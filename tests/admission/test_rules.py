@@ -8,6 +8,7 @@ from sublet.admission import runtime
 from sublet.admission.cel import literal
 from sublet.admission.library import Rule, rules
 from tests.support import escapes
+from tests.support.objects import plural
 from tests.support.offline import inside
 from tests.support.repo import Repo
 from tests.support.rule_cases import REQUESTS
@@ -33,7 +34,7 @@ def subresource(case):
 
 def judges(policy, case):
     group = case.new["apiVersion"].rpartition("/")[0]
-    resource = f"{case.new['kind'].lower()}s/{subresource(case)}".rstrip("/")
+    resource = f"{plural(case.new['kind'])}/{subresource(case)}".rstrip("/")
     return any(
         group in rule["apiGroups"] and resource in rule["resources"] and operation(case) in rule["operations"]
         for rule in policy["matchConstraints"]["resourceRules"]

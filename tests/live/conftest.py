@@ -5,15 +5,20 @@ import pytest
 
 from sublet.model.release import merged
 from tests.support import escapes, host
-from tests.support.controlplane import Api, control_plane
-from tests.support.objects import SAMPLES
+from tests.support.controlplane import VOLUMES, Api, control_plane
+from tests.support.objects import RBAC, SAMPLES, plural
 from tests.support.programs import eventually
 from tests.support.repo import Repo
 from tests.support.rule_cases import USERS
 
 _PATHS = {
     "InferenceService": "/apis/serving.kserve.io/v1beta1",
+    "HTTPRoute": "/apis/gateway.networking.k8s.io/v1",
+    "Ingress": "/apis/networking.k8s.io/v1",
     "Job": "/apis/batch/v1",
+    "PodDisruptionBudget": "/apis/policy/v1",
+    "Role": f"/apis/{RBAC}/v1",
+    "RoleBinding": f"/apis/{RBAC}/v1",
     "NetworkPolicy": "/apis/networking.k8s.io/v1",
     "PodGroup": "/apis/scheduling.run.ai/v2alpha2",
     "RayCluster": "/apis/ray.io/v1",
@@ -23,7 +28,6 @@ _UNTYPED = [
     ("serving.kserve.io", "v1beta1", "InferenceService", "inferenceservices", "Namespaced"),
     ("ray.io", "v1", "RayCluster", "rayclusters", "Namespaced"),
 ]
-_PLURALS = {"NetworkPolicy": "networkpolicies"}
 
 
 @dataclass
@@ -34,8 +38,7 @@ class Platform:
     repo: Repo
 
     def path(self, tenant, kind):
-        plural = _PLURALS.get(kind, f"{kind.lower()}s")
-        return f"{_PATHS.get(kind, '/api/v1')}/namespaces/{host.namespace(self.repo, tenant)}/{plural}"
+        return f"{_PATHS.get(kind, '/api/v1')}/namespaces/{host.namespace(self.repo, tenant)}/{plural(kind)}"
 
     def syncer(self, tenant):
         return f"system:serviceaccount:{host.namespace(self.repo, tenant)}:syncer"
@@ -87,7 +90,7 @@ def _difference(old, new):
 @pytest.fixture(scope="session")
 def platform(real_programs, tmp_path_factory):
     repo = escapes.with_every_tier(Repo.create(tmp_path_factory.mktemp("platform"), "mixed")).compiled()
-    with control_plane(tmp_path_factory.mktemp("control-plane")) as api:
+    with control_plane(tmp_path_factory.mktemp("control-plane"), VOLUMES) as api:
         host.prepare(api, [*host.definitions(), *(host.untyped_definition(*kind) for kind in _UNTYPED)])
         host.apply_platform(api, repo)
         host.apply_tenants(api, repo)

@@ -22,6 +22,7 @@ CONTROLLERS = [
     "serviceaccount-controller",
     "validatingadmissionpolicy-status-controller",
 ]
+VOLUMES = ["persistentvolume-binder-controller", "persistentvolume-protection-controller"]
 MUTATION = [
     "--feature-gates=MutatingAdmissionPolicy=true",
     "--runtime-config=admissionregistration.k8s.io/v1beta1=true",

@@ -14,6 +14,7 @@ from tests.support.objects import (
     synced,
     visible,
 )
+from tests.support.offers import with_publishers
 from tests.support.rule_cases import REQUESTS
 
 __all__ = [
@@ -47,6 +48,7 @@ def with_every_tier(repo):
         "namespace",
         gpu={**borrow, "sliced": {"limit": 1}, "parts": {"limit": 1}, "mig/1g.10gb": {"limit": 1}},
     )
+    with_publishers(repo)
     return repo.add("paused", gpu=borrow, state="suspended").add("gone", gpu=borrow, state="retired")
 
 

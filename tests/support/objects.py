@@ -5,6 +5,7 @@ from copy import deepcopy
 from sublet.model.release import merged
 
 POOL, QUEUE, GPU = "kai.scheduler/node-pool", "kai.scheduler/queue", "nvidia.com/gpu"
+RBAC = "rbac.authorization.k8s.io"
 DIGEST = "@sha256:" + "a" * 64
 
 
@@ -131,6 +132,42 @@ def inference_service(tenant):
     return other("InferenceService", "serving.kserve.io/v1beta1", labels=labels, spec={"predictor": {}})
 
 
+def ingress(tenant):
+    path = {"path": "/", "pathType": "Prefix", "backend": {"service": {"name": "web", "port": {"number": 80}}}}
+    rules = [{"host": f"{tenant}.apps.example.com", "http": {"paths": [path]}}]
+    return other("Ingress", "networking.k8s.io/v1", spec={"ingressClassName": "traefik", "rules": rules})
+
+
+def http_route(tenant, **spec):
+    usual = {
+        "parentRefs": [{"name": "public", "namespace": "gateways"}],
+        "hostnames": [f"web.{tenant}.apps.example.com"],
+        "rules": [{"backendRefs": [{"name": "web", "port": 80}]}],
+    }
+    return other("HTTPRoute", "gateway.networking.k8s.io/v1", spec=usual | spec)
+
+
+def mounting(claim_name):
+    return pod(volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": claim_name}}])
+
+
+def role(*rules):
+    return other("Role", f"{RBAC}/v1", rules=list(rules))
+
+
+def role_binding(*subjects, to="probe"):
+    subjects = list(subjects) or [{"kind": "ServiceAccount", "name": "default"}]
+    return other("RoleBinding", f"{RBAC}/v1", roleRef={"apiGroup": RBAC, "kind": "Role", "name": to}, subjects=subjects)
+
+
+def budget(**spec):
+    return other("PodDisruptionBudget", "policy/v1", spec={"selector": {"matchLabels": {"app": "web"}}, **spec})
+
+
+def plural(kind):
+    return {"Ingress": "ingresses", "NetworkPolicy": "networkpolicies"}.get(kind, f"{kind.lower()}s")
+
+
 def fit_for(tenant, sample):
     """`audited` runs only pinned images from its own registry."""
     if tenant == "audited" and sample["kind"] == "Pod" and "k8s-app" not in sample["metadata"]["labels"]:
@@ -158,4 +195,8 @@ SAMPLES = {
     "claim": ("genomics", lambda tenant: claim()),
     "service": ("genomics", lambda tenant: service()),
     "config-map": ("genomics", lambda tenant: other("ConfigMap")),
+    "ingress": ("publisher", ingress),
+    "role": ("publisher", lambda tenant: role()),
+    "role-binding": ("publisher", lambda tenant: role_binding()),
+    "budget": ("publisher", lambda tenant: budget(maxUnavailable=1)),
 }

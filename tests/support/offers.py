@@ -21,3 +21,16 @@ def account(namespace, name="deployer"):
 
 def user(name):
     return {"kind": "User", "name": name}
+
+
+def with_publishers(repo):
+    """Adds a namespace and a vCluster that use all that is offered."""
+    wishes = {
+        "network": {"ingress_ports": [8000]},
+        "services": ["mlflow"],
+        "datasets": ["imagenet", "speech"],
+        "viewers": ["auditors", user("kim@example.com"), account("ci", "watcher")],
+    }
+    for name, tier in (("publisher", "namespace"), ("exhibitor", "standard")):
+        repo.add(name, tier, owners=[f"{name}-team", user("pat@example.com"), account("ci")], **wishes)
+    return offer_all(repo)

@@ -9,6 +9,7 @@ from tests.support.objects import SAMPLES
 USERS = {
     "pod-grouper": "system:serviceaccount:kai-scheduler:pod-grouper",
     "engine": "system:serviceaccount:flux-system:kustomize-controller",
+    "operator": "system:serviceaccount:kserve:kserve-controller-manager",
     "kubernetes": "system:serviceaccount:kube-system:generic-garbage-collector",
 }
 
@@ -41,7 +42,7 @@ def _patched(base, patch):
 
 def _edited(sample, edit):
     metadata = {key: edit[key] for key in ("name", "labels", "annotations") if key in edit}
-    body = {key: edit[key] for key in ("spec", "status", "data") if key in edit}
+    body = {key: edit[key] for key in ("spec", "status", "data", "subjects") if key in edit}
     result = _patched(sample, {"metadata": metadata | edit.get("metadata", {}), **body})
     for key, field in (("container", "containers"), ("init", "initContainers"), ("debug", "ephemeralContainers")):
         if key in edit:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from sublet.admission.cel import literal
-from sublet.model import names
+from sublet.model import datasets, names
 from sublet.model.cluster import Cluster
 from sublet.model.pool import Pool
 from sublet.spec.workloads import WorkloadKind
@@ -53,6 +53,11 @@ def _refused_fields(kinds: Mapping[str, WorkloadKind]) -> str:
     return "\n: ".join([*branches, "[]"])
 
 
+def _ingress(cluster: Cluster) -> dict[str, str]:
+    written = cluster.spec.ingress.model_dump() if cluster.spec.ingress else {}
+    return {key: written.get(key) or "" for key in ("class", "gateway", "namespace")}
+
+
 def of_cluster(cluster: Cluster) -> dict[str, str]:
     dedicated = {pool.name: pool.spec.dedicated_to for pool in cluster.gpu_pools if pool.spec.dedicated_to}
     home_taints = [f"{each['key']}={each['value']}" for each in own_tolerations(cluster.system_pools)]
@@ -64,5 +69,8 @@ def of_cluster(cluster: Cluster) -> dict[str, str]:
         "devices": data([name for name in cluster.devices if name.startswith(names.GPU.partition("/")[0])]),
         "gangs": literal(cluster.host_defaults is not None),
         "engineAccounts": literal(f"system:serviceaccount:{cluster.gitops_namespace}:"),
+        "ingress": data(_ingress(cluster)),
+        "apiDomain": literal(cluster.spec.access.domain if cluster.spec.access else ""),
+        "datasetDrivers": data(datasets.drivers(cluster)),
         "refusedFields": _refused_fields(cluster.workload_kinds),
     }

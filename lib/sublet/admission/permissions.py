@@ -1,4 +1,4 @@
-"""What a tenant's owners may do on the host. Their Role grants this, and `validate` allows no other writes."""
+"""What a tenant's owners and viewers may do on the host. Their Roles grant this, and `validate` follows it."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ def _rule(group: str, resources: list[str], verbs: list[str], only: str | None =
 
 
 def _work_in_namespace(tenant: Tenant) -> list[RoleRule]:
-    """Narrower than the built-in `edit`, which can write NetworkPolicies and claim any host name in an Ingress."""
+    """Narrower than the built-in `edit`, which can write NetworkPolicies, Endpoints and DaemonSets."""
     kinds = tenant.workload_kinds.values()
     writable: dict[str, list[str]] = {}
     for kind in kinds:
@@ -30,6 +30,13 @@ def _work_in_namespace(tenant: Tenant) -> list[RoleRule]:
         _rule("", ["events", "limitranges", "pods/log", "resourcequotas"], READ),
         _rule("events.k8s.io", ["events"], READ),
         _rule("networking.k8s.io", ["networkpolicies"], READ),
+        _rule("metrics.k8s.io", ["pods"], READ),
+        # An owner can give a chart's Role only what it has itself, and charts ask for these.
+        *(_rule(group, ["events"], ["create", "patch", "update"]) for group in ("", "events.k8s.io")),
+        _rule("", ["endpoints", "namespaces", "pods/status", "replicationcontrollers"], READ),
+        _rule("apps", ["controllerrevisions", "daemonsets"], READ),
+        _rule("batch", ["jobs/status"], READ),
+        _rule("discovery.k8s.io", ["endpointslices"], READ),
         _rule("scheduling.run.ai", ["podgroups"], READ),
     ]
 
@@ -49,3 +56,8 @@ def _connect(tenant: Tenant) -> list[RoleRule]:
 
 def owner_rules(tenant: Tenant) -> list[RoleRule]:
     return _connect(tenant) if tenant.has_vcluster else _work_in_namespace(tenant)
+
+
+def viewer_rules() -> list[RoleRule]:
+    """The same in a namespace and inside a vCluster."""
+    return [_rule("", ["events", "pods", "pods/log"], READ), _rule("events.k8s.io", ["events"], READ)]

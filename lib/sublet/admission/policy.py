@@ -46,6 +46,8 @@ def policies(cluster: Cluster) -> list[Policy]:
     variables = library.read("variables.yaml") | constants.of_cluster(cluster)
     kinds = {name: Judged(kind.group, name, kind.resource) for name, kind in cluster.workload_kinds.items()}
     groups = [Judged("scheduling.run.ai", "PodGroup", "podgroups")]
+    # Those of Sublet's own objects in a tenant's namespace whose kinds the tenant may write.
+    guarded = [kinds[name] for name in ("Role", "RoleBinding", "PersistentVolumeClaim", "Ingress")]
 
     def policy(name: str, judged: Iterable[Judged], **rest: Any) -> Policy:
         return Policy(name, list(judged), _cel(name, variables), **rest)
@@ -70,6 +72,11 @@ def policies(cluster: Cluster) -> list[Policy]:
         policy("services", [kinds["Service"]]),
         policy("claims", [kinds["PersistentVolumeClaim"]]),
         policy("gpu-configmaps", [kinds["ConfigMap"]]),
+        policy("routes", (kinds[name] for name, kind in cluster.workload_kinds.items() if kind.is_route)),
+        policy("role-bindings", [kinds["RoleBinding"]]),
+        policy("budgets", [kinds["PodDisruptionBudget"]]),
+        policy("platform-objects", guarded),
+        policy("platform-object-deletion", guarded, operations=DELETING),
     ]
 
 

@@ -10,14 +10,21 @@ old: "variables.created ? dyn(object) : dyn(oldObject)"
 deleted: dyn(request).?operation.orValue('') == 'DELETE'
 user: string(dyn(request).?userInfo.?username.orValue(''))
 byAdmin: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
+byEngine: variables.byAdmin || variables.user.startsWith(variables.engineAccounts)
+# Those and Kubernetes' own controllers, but no operator: a tenant can tell an operator what to do.
+byKeeper: |
+  variables.byEngine || variables.user.startsWith('system:serviceaccount:kube-system:')
+  || (variables.user.startsWith('system:') && !variables.user.startsWith('system:serviceaccount:'))
 byPlatform: |
   variables.byAdmin
   || (variables.user.startsWith('system:')
-    && !variables.user.startsWith('system:serviceaccount:' + dyn(namespaceObject).metadata.name + ':'))
+    && !variables.user.startsWith('system:serviceaccount:' + variables.ownNamespace + ':')
+    && !variables.ownerAccounts.exists(account, variables.user == 'system:serviceaccount:' + account))
 byKai: variables.user.startsWith('system:serviceaccount:kai-scheduler:')
 
 # The tenant, as its Namespace describes it
 tenant: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
+ownNamespace: string(dyn(namespaceObject).metadata.name)
 isolation: string(dyn(namespaceObject).metadata.labels[?'sublet/isolation'].orValue(''))
 state: string(dyn(namespaceObject).metadata.labels[?'sublet/state'].orValue(''))
 facts: dyn(namespaceObject).metadata.?annotations.orValue({})
@@ -30,6 +37,10 @@ networks: string(variables.facts[?'sublet/networks'].orValue('')).split(',').fil
 gpuBounds: string(variables.facts[?'sublet/limits'].orValue('')).split(',').filter(item, item != '')
 graceSeconds: int(variables.facts[?'sublet/grace-seconds'].orValue('600'))
 objectKib: int(variables.facts[?'sublet/object-kib'].orValue('1024'))
+ownerAccounts: string(variables.facts[?'sublet/owner-accounts'].orValue('')).split(',').filter(item, item != '')
+readOnlyClaims: string(variables.facts[?'sublet/read-only-claims'].orValue('')).split(',').filter(item, item != '')
+endpointDomain: string(variables.facts[?'sublet/endpoint-domain'].orValue(''))
+apiHost: "variables.isolation == 'namespace' ? '' : variables.tenant + '.' + variables.apiDomain"
 pools: variables.grants.map(grant, grant.split('=')[0])
 granted: "'Granted: ' + (size(variables.grants) == 0 ? 'no GPUs' : variables.grants.join(', '))"
 
@@ -57,6 +68,39 @@ kaisOwnKeys: |
     || key.startsWith('nvidia.com/mig-')
     || (key.startsWith('kai.scheduler/')
       && !key.matches('^kai[.]scheduler/(topology.*|segment-.+|batch-min-member|preemption-delay|staleness-grace-period)$')))
+# Whether Sublet or a component wrote it, or it poses as such.
+isSublets: |
+  (variables.deleted ? [variables.old] : [variables.old, variables.new]).exists(version,
+    version.kind == 'PersistentVolumeClaim' ? 'sublet/dataset' in version.metadata.?labels.orValue({})
+    : version.kind == 'Ingress' ? variables.isolation != 'namespace' && version.metadata.?name.orValue('') == variables.tenant
+    : version.metadata.?name.orValue('').startsWith('sublet-') || 'sublet/tenant' in version.metadata.?labels.orValue({}))
+
+# An Ingress or an HTTPRoute. One that is no longer allowed can still lose its finalizers.
+routeIsJudged: |
+  !variables.byEngine
+  && (variables.created || variables.spec != variables.old.spec || 'kubernetes.io/ingress.class' in variables.touchedAnnotations)
+hostLists: |
+  variables.new.kind == 'Ingress'
+    ? [dyn(variables.spec.?rules.orValue([]).map(rule, rule.?host.orValue('')))]
+      + variables.spec.?tls.orValue([]).map(entry, dyn(entry.?hosts.orValue([])))
+    : [dyn(variables.spec.?hostnames.orValue([]))]
+ingressClasses: |
+  (has(variables.spec.ingressClassName) ? [string(variables.spec.ingressClassName)] : [])
+  + variables.annotations.filter(key, key == 'kubernetes.io/ingress.class').map(key, string(variables.annotations[key]))
+routeFilters: "['RequestHeaderModifier', 'ResponseHeaderModifier', 'RequestRedirect', 'URLRewrite', 'CORS']"
+# No ingress controller reads these.
+toolPrefixes: |
+  ['argocd.argoproj.io', 'checksum', 'field.cattle.io', 'helm.sh', 'kubectl.kubernetes.io', 'kustomize.toolkit.fluxcd.io',
+    'meta.helm.sh', 'serving.kserve.io', 'vcluster.loft.sh']
+routeSettings: |
+  ['kubernetes.io/ingress.class', 'kubernetes.io/tls-acme', 'cert-manager.io/cluster-issuer', 'cert-manager.io/issuer',
+    'traefik.ingress.kubernetes.io/router.tls']
+  + ['backend-protocol', 'force-ssl-redirect', 'proxy-body-size', 'proxy-buffering', 'proxy-connect-timeout',
+    'proxy-read-timeout', 'proxy-request-buffering', 'proxy-send-timeout', 'ssl-redirect', 'whitelist-source-range']
+    .map(name, 'nginx.ingress.kubernetes.io/' + name)
+unknownAnnotations: |
+  variables.setAnnotations.filter(key, key.contains('/') && !(key.split('/')[0] in variables.toolPrefixes)
+    && !(key in variables.routeSettings && variables.annotations[key].matches('^[A-Za-z0-9.,:/-]*$'))).map(key, string(key))
 
 # A pod
 spec: variables.new.spec

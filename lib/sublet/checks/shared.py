@@ -1,6 +1,8 @@
 """Tenants ask only for the endpoints, services and datasets that the platform offers them."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from ipaddress import ip_address
 
 from sublet.base import codes
 from sublet.base.findings import MAX_MISTAKES, Finding, listing, nearest
@@ -15,6 +17,13 @@ UNKNOWN_DATASET = codes.error("unknown-dataset", "A tenant lists a dataset that 
 CLOSED_TO_TIER = codes.error("closed-to-tier", "A tenant asks for a service, dataset or endpoint that its tier lacks.")
 NO_INGRESS = codes.error("no-ingress", "A tenant has `ingress_ports`, and the cluster has no `ingress`.")
 TENANT_NAMESPACE = codes.error("tenant-namespace", "A service or the ingress controller is in a tenant's namespace.")
+DATASET_EGRESS = codes.warning(
+    "dataset-egress",
+    "An `egress` entry reaches a dataset's NFS server, where a pod could read or write it.",
+    hazard=True,
+)
+
+_NFS_PORT = 2049
 
 
 @check
@@ -69,3 +78,19 @@ def offers_are_the_platforms(cluster: Cluster, context: Context) -> Iterator[Fin
         if dataset.scaleway and not spec.scaleway:
             place = cluster.place.at("datasets", name, "scaleway")
             yield Finding(codes.KAPSULE, place, "File Storage needs a Kapsule cluster", "use `nfs` or `csi`")
+
+
+@check
+def no_path_goes_round_a_mount(cluster: Cluster, context: Context) -> Iterator[Finding]:
+    """An NFS client needs no privileges."""
+    servers = {}
+    for name, dataset in cluster.spec.datasets.items():
+        with suppress(ValueError):  # a host name's address cannot be known here
+            servers[name] = ip_address(dataset.nfs.server.strip("[]") if dataset.nfs else "")
+    for tenant in cluster.live_tenants:
+        for index, entry in enumerate(tenant.spec.network.egress):
+            reached = [name for name, server in servers.items() if server in entry.cidr]
+            if reached and (not entry.ports or _NFS_PORT in entry.ports):
+                message = f"{entry} reaches the NFS server of {listing(reached)}, and so goes round the read-only mount"
+                fix = f"narrow `cidr`, or list `ports` without {_NFS_PORT}"
+                yield Finding(DATASET_EGRESS, tenant.place.at("network", "egress", index), message, fix)

@@ -10,14 +10,15 @@ Both are pure. Paths are relative to the target's folder under `compiled/`.
 
 from sublet.accounts.cost import reserved_nodes
 from sublet.admission.cel import literal as cel_literal
-from sublet.admission.mutating import inside as mutations_inside
-from sublet.admission.mutating import on_host as mutations_on_host
-from sublet.admission.permissions import owner_rules
+from sublet.admission.permissions import owner_rules, viewer_rules
 from sublet.admission.policy import Judged, Policy, debugging_inside, policies
+from sublet.admission.shared_mutations import inside as mutations_inside
+from sublet.admission.shared_mutations import on_host as mutations_on_host
 from sublet.component.objects import KEEP, REPLACE, Document, Embedded, Files, Inline, markdown, owned, resource
 from sublet.component.terraform import backend
 from sublet.describe.tenant import in_force, own_settings, tier_settings
-from sublet.model import allowance, footprint, names
+from sublet.describe.ways import ways
+from sublet.model import allowance, datasets, footprint, names
 from sublet.model.cluster import Cluster
 from sublet.model.names import ADMISSION
 from sublet.model.network import METADATA, Network
@@ -56,6 +57,7 @@ __all__ = [
     "cel_literal",
     "count_or_bytes_text",
     "cpu_text",
+    "datasets",
     "debugging_inside",
     "footprint",
     "in_force",
@@ -71,4 +73,6 @@ __all__ = [
     "reserved_nodes",
     "resource",
     "tier_settings",
+    "viewer_rules",
+    "ways",
 ]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from sublet.model import footprint
+from sublet.model import datasets, footprint
 from sublet.spec.workloads import WorkloadKind
 
 if TYPE_CHECKING:
@@ -51,7 +51,9 @@ def outside_queues(tenant: Tenant) -> Limits:
 
 def storage(tenant: Tenant) -> Limits:
     control_plane = footprint.storage(tenant.spec.control_plane) if tenant.has_vcluster else 0
-    return {"requests.storage": Decimal(tenant.spec.quota.storage + control_plane)}
+    # There before the tenant lists a dataset, since an engine tries a new claim against the old quota.
+    for_datasets = datasets.QUOTA_BYTES if tenant.cluster.spec.datasets else 0
+    return {"requests.storage": Decimal(tenant.spec.quota.storage + control_plane + for_datasets)}
 
 
 def services(tenant: Tenant) -> dict[str, int]:
@@ -93,16 +95,17 @@ def _objects(tenant: Tenant, pods: int) -> dict[str, int]:
     """The host's store is small and shared."""
     kinds: list[WorkloadKind] = list(tenant.workload_kinds.values())
     # KAI makes two ConfigMaps for each fraction, and a vCluster keeps each pod's token in a Secret.
-    for_pods = {"configmaps": 2 * pods if any(pool.mode == "fractions" for pool in tenant.pools) else 0}
+    extra = {"configmaps": 2 * pods if any(pool.mode == "fractions" for pool in tenant.pools) else 0}
+    extra["persistentvolumeclaims"] = len(tenant.datasets)
     if tenant.has_vcluster:
-        kinds = [kind for kind in tenant.cluster.workload_kinds.values() if kind.is_synced]
-        for_pods["secrets"] = pods
-    own = footprint.OBJECTS if tenant.has_vcluster else 2  # Kubernetes gives each namespace an account and a ConfigMap
+        kinds = [kind for kind in tenant.cluster.usable_kinds.values() if kind.is_synced]
+        extra["secrets"] = pods
+    own = footprint.OBJECTS if tenant.has_vcluster else 2  # an account and a ConfigMap, or two Roles and bindings
     limits = {}
     for kind in kinds:
         most = pods if kind.resource == "pods" else tenant.spec.quota.objects
         most *= _WITH_HISTORY.get(kind.resource, 1)
-        limits[f"count/{kind.resource}.{kind.group}".rstrip(".")] = most + own + for_pods.get(kind.resource, 0)
+        limits[f"count/{kind.resource}.{kind.group}".rstrip(".")] = most + own + extra.get(kind.resource, 0)
     return limits
 
 

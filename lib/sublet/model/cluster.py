@@ -16,6 +16,7 @@ from sublet.model.pool import Grant, Offer, Pool
 from sublet.model.release import Release
 from sublet.spec.cluster import ChartName, ChartOverride, ClusterSpec, Monitoring
 from sublet.spec.hardware import Catalog, GpuModel, Listing
+from sublet.spec.people import Subject
 from sublet.spec.pool import PoolSpec
 from sublet.spec.tenant import GrantSpec
 from sublet.spec.workloads import WorkloadKind
@@ -65,6 +66,12 @@ class Cluster:
     @cached_property
     def workload_kinds(self) -> dict[str, WorkloadKind]:
         return {**self.spec.catalog.workloads, **self.catalog.workloads}
+
+    @cached_property
+    def usable_kinds(self) -> dict[str, WorkloadKind]:
+        """Without the routes that nothing here serves."""
+        served = self.spec.ingress.kind if self.spec.ingress else None
+        return {name: kind for name, kind in self.workload_kinds.items() if name == served or not kind.is_route}
 
     def listing(self, pool: PoolSpec) -> Listing | None:
         """The pool's node type at the price of the cluster's zone."""
@@ -169,6 +176,12 @@ class Cluster:
     @cached_property
     def owners(self) -> set[str]:
         return {owner for tenant in self.tenants.values() for owner in tenant.spec.owners}
+
+    @cached_property
+    def people(self) -> set[Subject]:
+        """Every owner and viewer that a tenant's file names."""
+        specs = [tenant.spec for tenant in self.tenants.values()]
+        return {Subject.of(person) for spec in specs for person in (*spec.owners, *spec.viewers)}
 
     @property
     def monitoring(self) -> Monitoring | None:

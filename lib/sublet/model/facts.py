@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from sublet.model import names
+from sublet.model import datasets, names
 from sublet.spec.fields import seconds
 
 if TYPE_CHECKING:
@@ -38,6 +38,11 @@ FACTS: dict[str, Callable[[Tenant], Iterable[str]]] = {
     names.NETWORKS: lambda tenant: tenant.tier.networks,
     names.GRACE_SECONDS: lambda tenant: [str(seconds(tenant.tier.queue.max_grace_period))],
     names.OBJECT_KIB: lambda tenant: [str(tenant.tier.object_size_kib)],
+    names.OWNER_ACCOUNTS: lambda tenant: [
+        f"{owner.namespace}:{owner.name}" for owner in tenant.owners if owner.namespace
+    ],
+    names.ENDPOINT_DOMAIN: lambda tenant: [tenant.endpoint_domain or ""],
+    names.READ_ONLY_CLAIMS: lambda tenant: [datasets.claim_name(tenant, name) for name in datasets.through_csi(tenant)],
 }
 
 

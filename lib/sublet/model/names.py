@@ -3,6 +3,7 @@
 TENANT_LABEL = "sublet/tenant"
 STATE_LABEL = "sublet/state"
 ISOLATION_LABEL = "sublet/isolation"
+DATASET_LABEL = "sublet/dataset"
 NODE_POOL_LABEL = "sublet/pool"
 DEDICATED = "sublet/dedicated"  # a node label, and the taint of a dedicated CPU pool
 POOL_LABEL = "kai.scheduler/node-pool"
@@ -20,6 +21,9 @@ LIMITS = "sublet/limits"  # <pool>=<resource>=<limit>
 NETWORKS = "sublet/networks"
 GRACE_SECONDS = "sublet/grace-seconds"
 OBJECT_KIB = "sublet/object-kib"
+OWNER_ACCOUNTS = "sublet/owner-accounts"
+ENDPOINT_DOMAIN = "sublet/endpoint-domain"
+READ_ONLY_CLAIMS = "sublet/read-only-claims"
 
 GPU = "nvidia.com/gpu"  # a resource, and the taint that the GPU Operator's pods already tolerate
 FRACTION = "gpu-fraction"

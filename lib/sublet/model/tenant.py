@@ -10,6 +10,7 @@ from sublet.base.findings import Place
 from sublet.model import allowance, footprint, names
 from sublet.model.cluster import Cluster
 from sublet.model.facts import facts
+from sublet.model.openings import Opening, openings
 from sublet.model.pool import Grant, Pool
 from sublet.model.release import Release
 from sublet.spec.people import Subject
@@ -81,6 +82,10 @@ class Tenant:
     def viewers(self) -> list[Subject]:
         return [] if self.retired else [Subject.of(viewer) for viewer in self.spec.viewers]
 
+    def on_host(self, subjects: list[Subject]) -> list[Subject]:
+        """Those that get rights on the host. People sign in to a vCluster that has a `host`; an account cannot."""
+        return [subject for subject in subjects if subject.kind == "ServiceAccount" or not self.host]
+
     @property
     def endpoint_domain(self) -> str | None:
         """It may serve this name and those under it, but for its vCluster's own `host`."""
@@ -98,6 +103,11 @@ class Tenant:
     def datasets(self) -> dict[str, Dataset]:
         offered = {} if self.retired else self.cluster.spec.datasets
         return {name: offered[name] for name in sorted(self.spec.datasets) if name in offered}
+
+    @property
+    def openings(self) -> list[Opening]:
+        """Its network paths to and from the platform's own namespaces."""
+        return openings(self)
 
     @property
     def needs_load_balancer(self) -> bool:
@@ -202,5 +212,5 @@ class Tenant:
         """What its owners may write on the host."""
         if self.has_vcluster:
             return {}
-        kinds = self.cluster.workload_kinds.items()
+        kinds = self.cluster.usable_kinds.items()
         return {name: kind for name, kind in kinds if kind.is_core or name in self.tier.workloads}

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from sublet.accounts.ledger import ledger
 from sublet.base.findings import Failure
 from sublet.describe.tenant import in_force, own_settings, tier_settings
+from sublet.describe.ways import ways
 from sublet.inventory.load import Fleet
 from sublet.model import mig, names
 from sublet.model.cluster import Cluster
@@ -61,6 +62,7 @@ def _cluster(cluster: Cluster) -> Data:
         "queues": [_queue_tree(cluster, pool) for pool in cluster.gpu_pools],
         "neighbours": _neighbours(cluster),
         "settings": {name: in_force(own_settings(tenant)) for name, tenant in cluster.tenants.items()},
+        "ways": {name: ways(tenant) for name, tenant in cluster.tenants.items()},
         "tiers": {tenant.tier_name: in_force(tier_settings(tenant)) for tenant in cluster.tenants.values()},
     }
 

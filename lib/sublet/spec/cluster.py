@@ -206,6 +206,8 @@ class ClusterSpec(Section):
     """The platform's own [services](services.md#services), which tenants may ask to reach."""
     datasets: dict[Name, Dataset] = Field(default_factory=dict)
     """[Volumes](services.md#datasets) that many tenants may ask to read."""
+    metrics_server: bool = True
+    """The host runs `metrics-server` in kube-system, which gives vClusters `kubectl top` and autoscaling."""
     monitoring: Monitoring | None = None
     """Rules and a dashboard for the Prometheus Operator that the cluster runs. `{}` switches it on."""
     charts: dict[ChartName, ChartOverride] = Field(default_factory=dict)

@@ -32,6 +32,16 @@ class Ingress(Section):
     namespace: Name
     """Where the ingress controller's pods run, or the Gateway and its pods."""
 
+    @property
+    def namespace_inside(self) -> str:
+        """Where a vCluster shows the Gateway. It refuses to put one in Kubernetes' own namespaces."""
+        return "gateways" if self.namespace.startswith("kube-") else self.namespace
+
+    @property
+    def kind(self) -> str:
+        """What tenants write."""
+        return "HTTPRoute" if self.gateway else "Ingress"
+
     @model_validator(mode="after")
     def _has_one_route(self) -> Self:
         if (self.ingress_class is None) == (self.gateway is None):

@@ -36,6 +36,10 @@ class WorkloadKind(Section):
     def is_synced(self) -> bool:
         return False
 
+    @property
+    def is_route(self) -> bool:
+        return False
+
 
 class CoreKind(WorkloadKind):
     """One of Kubernetes' own, which every namespace tier has."""
@@ -44,6 +48,8 @@ class CoreKind(WorkloadKind):
     owner: bool = False
     synced: bool = False
     """A vCluster copies it to the host."""
+    route: bool = False
+    """It publishes an endpoint. Tenants have it only if the cluster's `ingress` serves this kind."""
 
     @property
     def is_core(self) -> bool:
@@ -56,3 +62,7 @@ class CoreKind(WorkloadKind):
     @property
     def is_synced(self) -> bool:
         return self.synced
+
+    @property
+    def is_route(self) -> bool:
+        return self.route

@@ -14,7 +14,17 @@ from sublet.inventory.load import Fleet
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.output.render import Target
-from sublet.validate import admission, expressions, projects, reachability, scheduling, tenancy, values
+from sublet.validate import (
+    admission,
+    datasets,
+    expressions,
+    openings,
+    projects,
+    reachability,
+    scheduling,
+    tenancy,
+    values,
+)
 from sublet.validate.manifests import UNDO, File, Identity, Manifest, Output, read_output
 from sublet.validate.schemas import Schemas, Skipped
 from sublet.validate.upstream import Upstream
@@ -92,6 +102,8 @@ def _cluster(root: Path, cluster: Cluster, schemas: Schemas, progress: Progress 
             yield from tenancy.prove(tenant, output)
             yield from scheduling.prove(tenant, output, parents)
             yield from reachability.prove(tenant, output)
+            yield from openings.prove(tenant, output)
+            yield from datasets.prove(tenant, output)
             yield from values.prove(tenant, output)
             yield from expressions.prove(output)
 

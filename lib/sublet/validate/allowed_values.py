@@ -61,7 +61,23 @@ def own_host(tenant: Tenant, host: Any) -> bool:
         return True
     access = tenant.cluster.spec.access
     is_given_out = access and (host.endswith(f".{access.domain}") or host == host_of(access.oidc.issuer))
-    return not is_given_out and "*" not in host
+    ingress = tenant.cluster.spec.ingress
+    is_an_endpoint = ingress and host.endswith(f".{ingress.domain}")
+    is_its_own = ingress and f".{host}".endswith(f".{tenant.name}.{ingress.domain}")
+    return not is_given_out and (bool(is_its_own) or not is_an_endpoint) and "*" not in host
+
+
+def if_it_publishes(kind: str) -> Rule:
+    def rule(tenant: Tenant, value: Any) -> bool:
+        ingress = tenant.cluster.spec.ingress
+        return ingress is not None and ingress.kind == kind and tenant.endpoint_domain is not None
+
+    return rule
+
+
+def the_clusters_gateway(tenant: Tenant, places: Any) -> bool:
+    ingress = tenant.cluster.spec.ingress
+    return ingress is not None and list(places) == [f"{ingress.namespace}/{ingress.gateway}"]
 
 
 def narrow_role(tenant: Tenant, rules: Any) -> bool:
@@ -110,12 +126,16 @@ _ALLOWED: dict[str, Rule] = {
     "sync.toHost.{secrets,configMaps}": anything,
     "sync.toHost.pods.{translateImage,enforceTolerations,rewriteHosts,useSecretsForSATokens}": anything,
     "sync.toHost.pods.{runtimeClassName,priorityClassName}": anything,
+    "sync.toHost.ingresses.enabled": if_it_publishes("Ingress"),
+    "sync.toHost.gatewayApi.httpRoutes.enabled": if_it_publishes("HTTPRoute"),
     "networking.replicateServices.toHost": to_own_namespace,
     # Read from the host, and no tenant's own.
     "sync.fromHost.{events,storageClasses,runtimeClasses,ingressClasses,gatewayClasses,deviceClasses}": anything,
     "sync.fromHost.{csiNodes,csiDrivers,csiStorageCapacities,volumeSnapshotClasses}": anything,
     "sync.fromHost.nodes.{enabled,clearImageStatus,selector.labels,patches}": anything,
     "sync.fromHost.nodes.selector.all": if_trusted,
+    "sync.fromHost.gateways.{enabled,allowedRoutes}": if_it_publishes("HTTPRoute"),
+    "sync.fromHost.gateways.mappings.byName": the_clusters_gateway,
     "integrations.metricsServer": anything,
     "rbac.{role,clusterRole}.enabled": anything,
     "rbac.role.{extraRules,overwriteRules}": narrow_role,

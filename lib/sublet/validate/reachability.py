@@ -14,7 +14,7 @@ from sublet.spec.fields import IpRange
 from sublet.validate.manifests import Manifest, Output
 
 Rule = Mapping[str, Any]
-_NAME_LABEL = "kubernetes.io/metadata.name"
+NAME_LABEL = "kubernetes.io/metadata.name"
 _EVERYWHERE: list[Rule] = [{"ipBlock": {"cidr": "0.0.0.0/0"}}, {"ipBlock": {"cidr": "::/0"}}, {"namespaceSelector": {}}]
 _CILIUM_POD = "io.kubernetes.pod.namespace"
 _UNREAD_GROUPS = ("projectcalico.org", "crd.projectcalico.org", "policy.networking.k8s.io", "crd.antrea.io")
@@ -51,7 +51,7 @@ def _block(peer: Rule) -> tuple[str, tuple[str, ...]]:
     return peer["ipBlock"]["cidr"], tuple(peer["ipBlock"].get("except") or ())
 
 
-def _only_on(rule: Rule, allowed: Iterable[int], protocols: tuple[str, ...] = ("TCP",)) -> bool:
+def only_on(rule: Rule, allowed: Iterable[int], protocols: tuple[str, ...] = ("TCP",)) -> bool:
     ports, allowed = rule.get("ports"), set(allowed)
     return bool(ports) and all(
         each.get("port") in allowed and each.get("protocol", "TCP") in protocols and not each.get("endPort")
@@ -67,14 +67,10 @@ def _senders(tenant: Tenant, peer: Rule) -> Iterable[Tenant]:
     if (selector := peer.get("namespaceSelector")) is None:
         return ()
     equal = selector.get("matchLabels") or {}
-    named = equal.get(names.TENANT_LABEL) or equal.get(_NAME_LABEL, "").partition("-")[2]
-    candidates = (
-        tenants.values() if equal.keys().isdisjoint((names.TENANT_LABEL, _NAME_LABEL)) else [tenants.get(named)]
-    )
+    named = equal.get(names.TENANT_LABEL) or equal.get(NAME_LABEL, "").partition("-")[2]
+    candidates = tenants.values() if equal.keys().isdisjoint((names.TENANT_LABEL, NAME_LABEL)) else [tenants.get(named)]
     return (
-        each
-        for each in candidates
-        if each and selects(selector, {_NAME_LABEL: each.namespace, **each.namespace_labels})
+        each for each in candidates if each and selects(selector, {NAME_LABEL: each.namespace, **each.namespace_labels})
     )
 
 
@@ -82,7 +78,7 @@ def _ingress(tenant: Tenant, rule: Rule) -> Iterator[str]:
     for peer in rule.get("from") or _EVERYWHERE:
         for sender in _senders(tenant, peer):
             entries = [entry for entry in tenant.spec.network.allow_from if entry.tenant == sender.name]
-            invited = any(not entry.ports for entry in entries) or _only_on(
+            invited = any(not entry.ports for entry in entries) or only_on(
                 rule, (p for each in entries for p in each.ports)
             )
             if sender is not tenant and not invited:
@@ -90,20 +86,20 @@ def _ingress(tenant: Tenant, rule: Rule) -> Iterator[str]:
                 return
 
 
-def _is_control_plane(tenant: Tenant, selector: Rule) -> bool:
+def selects_control_plane(tenant: Tenant, selector: Rule) -> bool:
     """The syncer rewrites `release`, so no workload can carry it."""
     return tenant.has_vcluster and (selector.get("matchLabels") or {}).get("release") == tenant.name
 
 
 def _egress(tenant: Tenant, selector: Rule, rule: Rule) -> Iterator[str]:
-    network, is_control_plane = tenant.cluster.network, _is_control_plane(tenant, selector)
+    network, is_control_plane = tenant.cluster.network, selects_control_plane(tenant, selector)
     for block in (_block(peer) for peer in rule.get("to") or _EVERYWHERE if "ipBlock" in peer):
         if _hits(*block, METADATA):
             yield f"{tenant.name} can reach the metadata service"
-        elif _only_on(rule, [53], ("TCP", "UDP")) and all(each in network.dns for each in _opened(*block)):
+        elif only_on(rule, [53], ("TCP", "UDP")) and all(each in network.dns for each in _opened(*block)):
             continue
         elif _hits(*block, (*network.nodes, *network.api)):
-            if not (is_control_plane and _only_on(rule, (*network.api_ports, *_issuer_ports(tenant.cluster)))):
+            if not (is_control_plane and only_on(rule, (*network.api_ports, *_issuer_ports(tenant.cluster)))):
                 yield f"{tenant.name} can reach the nodes' network"
         elif is_control_plane and rule.get("ports"):
             continue
@@ -117,13 +113,13 @@ def _issuer_ports(cluster: Cluster) -> list[int]:
 
 def _is_listed(tenant: Tenant, opened: tuple[IpRange, ...], rule: Rule) -> bool:
     egress = tenant.spec.network.egress
-    listed = [entry.cidr for entry in egress if not entry.ports or _only_on(rule, entry.ports, (entry.protocol,))]
+    listed = [entry.cidr for entry in egress if not entry.ports or only_on(rule, entry.ports, (entry.protocol,))]
     return all(any(within(each, cidr) for cidr in listed) for each in opened)
 
 
 def _cilium(tenant: Tenant, spec: Rule) -> Iterator[str]:
     """Accepts the few forms of allow that Sublet writes. Any other could open anything."""
-    is_control_plane = _is_control_plane(tenant, spec.get("endpointSelector") or {})
+    is_control_plane = selects_control_plane(tenant, spec.get("endpointSelector") or {})
     for rule in (*(spec.get("ingress") or ()), *(spec.get("egress") or ())):
         ports = {each.get("port") for group in rule.get("toPorts") or () for each in group.get("ports") or ()}
         peers = {key: value for key, value in rule.items() if key != "toPorts"}

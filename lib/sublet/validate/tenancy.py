@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 
-from sublet.admission.permissions import READ, RoleRule, owner_rules
-from sublet.base.findings import Finding
+from sublet.admission.permissions import READ, RoleRule, owner_rules, viewer_rules
+from sublet.base.findings import Finding, Place
 from sublet.model import allowance, names
 from sublet.model.cluster import Cluster
 from sublet.model.facts import FACTS
 from sublet.model.tenant import Tenant
+from sublet.spec.people import Subject
 from sublet.spec.quantity import amount, plain
 from sublet.validate.first_rules import OLD_COMPONENT
 from sublet.validate.manifests import Manifest, Output
@@ -21,7 +22,11 @@ def prove_confined(tenant: Tenant, output: Output) -> Iterator[Finding]:
     """Each tenant is proved alone, which holds only if its files write nothing of another's."""
     for each in output.applied:
         if each.namespace is None:
-            own = each.kind == "Queue" or (each.kind, each.name) == ("Namespace", tenant.namespace)
+            # Volumes have a proof of their own.
+            own = each.kind in ("Queue", "PersistentVolume") or (each.kind, each.name) == (
+                "Namespace",
+                tenant.namespace,
+            )
         else:
             own = each.namespace == tenant.namespace or not each.namespace.startswith(names.TENANT_PREFIXES)
             own &= each.kind != "RoleBinding" or each.namespace == tenant.namespace
@@ -31,11 +36,12 @@ def prove_confined(tenant: Tenant, output: Output) -> Iterator[Finding]:
 
 def prove_platform(cluster: Cluster, platform: Output) -> Iterator[Finding]:
     namespaces = {tenant.namespace for tenant in cluster.tenants.values()}
+    people = cluster.people
     for binding in platform.of_kind("ClusterRoleBinding"):
         for subject in binding.get("subjects") or ():
             group = subject["name"] if subject["kind"] == "Group" else ""
             home = subject.get("namespace") or group.removeprefix("system:serviceaccounts:")
-            if group in cluster.owners or group in _EVERYONE or home in namespaces:
+            if _subject(subject) in people or group in _EVERYONE or home in namespaces:
                 yield binding.breaks(f"this gives {subject['name']} rights in every tenant's namespace", "subjects")
 
 
@@ -92,25 +98,54 @@ def _quota(tenant: Tenant, output: Output) -> Iterator[Finding]:
                 yield output.lacks(f"no ResourceQuota holds {tenant.name} to {plain(most)} of {key}")
 
 
+def _subject(entry: Mapping[str, str], home: str | None = None) -> Subject:
+    if entry["kind"] == "ServiceAccount":
+        return Subject("ServiceAccount", entry["name"], entry.get("namespace") or home)
+    if entry["kind"] == "Group":
+        return Subject("Group", entry["name"])
+    account = Subject.of(entry["name"])  # a binding can also name an account as a user
+    return account if account.kind == "ServiceAccount" else Subject("User", entry["name"])
+
+
+def _is_foreign(tenant: Tenant, subject: Subject) -> bool:
+    """Anyone whom no tenant's file names is the platform's to bind."""
+    is_a_tenants_account = (subject.namespace or "").startswith(names.TENANT_PREFIXES)
+    return is_a_tenants_account or subject.name in _EVERYONE or subject in tenant.cluster.people
+
+
 def _bindings(tenant: Tenant, output: Output) -> Iterator[Finding]:
     roles = {each.name: each for each in output.of_kind("Role") if each.namespace == tenant.namespace}
-    owners = () if tenant.retired else tenant.spec.owners
+    owners, viewers, bound = tenant.owners, tenant.viewers, set()
     for binding in output.of_kind("RoleBinding"):
-        for subject in binding.get("subjects") or ():
-            name, home = subject["name"], subject.get("namespace") or tenant.namespace
-            if subject["kind"] == "ServiceAccount" and not home.startswith(names.TENANT_PREFIXES):
-                continue
-            if subject["kind"] == "ServiceAccount":
-                ours, foreign = home == tenant.namespace, home != tenant.namespace
-            else:
-                ours = name in owners
-                foreign = not ours and (name in _EVERYONE or name in tenant.cluster.owners)
-            if foreign:
-                yield binding.breaks(
-                    f"{name} is no owner of {tenant.name}, and gets rights in its namespace", "subjects"
-                )
-            elif ours and (excess := _beyond_the_tier(tenant, binding, roles)):
-                yield binding.breaks(f"{name} could {excess}, which its tier does not allow", "roleRef")
+        for entry in binding.get("subjects") or ():
+            subject, excess = _subject(entry, tenant.namespace), None
+            bound.add(subject)
+            if subject in owners or subject.namespace == tenant.namespace:
+                excess = _beyond_the_tier(tenant, binding, roles)
+            elif subject in viewers:
+                excess = _beyond_viewing(binding, roles)
+            elif _is_foreign(tenant, subject):
+                message = f"{subject.name} is no owner of {tenant.name}, and gets rights in its namespace"
+                yield binding.breaks(message, "subjects")
+            if excess:
+                yield binding.breaks(f"{subject.name} could {excess}, which its tier does not allow", "roleRef")
+    # The first release bound nothing but owners, and those as groups.
+    newer = [*(owner for owner in owners if owner.kind != "Group"), *viewers]
+    for subject in tenant.on_host(newer):
+        if subject not in bound:
+            message = f"no RoleBinding lets the {subject.kind} {subject.name} in to {tenant.name}"
+            yield Finding(OLD_COMPONENT, Place(output.folder), message, "remove your copy of components/tenancy")
+
+
+def _beyond_viewing(binding: Manifest, roles: Mapping[str, Manifest]) -> str | None:
+    name = binding.get("roleRef", "name")
+    if binding.get("roleRef", "kind") != "Role" or name not in roles:
+        return f"do all that the role {name} grants"
+    allowed = _rights(viewer_rules())
+    for verb, group, resource, _ in sorted(_rights(roles[name].get("rules") or ())):
+        if (verb, group, resource, "") not in allowed:
+            return f"{verb} {resource} as a viewer"
+    return None
 
 
 def _rights(rules: Iterable[RoleRule]) -> set[tuple[str, str, str, str]]:

@@ -1,10 +1,12 @@
 """People, endpoints, services and datasets."""
 
-from tests.codes.table import Finding, add, edit, platform, steps
+from tests.codes.table import Finding, Hazard, add, edit, platform, steps
 from tests.support.offers import INGRESS, MLFLOW, account, offer_all
 from tests.support.repo import OIDC
 
 PUBLISHES = {"network": {"ingress_ports": [8000]}}
+RAW = {"nfs": {"server": "10.20.0.5", "path": "/raw"}}
+OPENS_NFS = {"egress": [{"cidr": "10.20.0.0/24"}]}
 ACCESS = {"domain": "k8s.apps.example.com", "oidc": OIDC, "ingress_class": "nginx", "namespace": "nginx"}
 
 CASES = [
@@ -20,6 +22,12 @@ CASES = [
     Finding("address-as-group", edit("serving", viewers=["pat@example.com"])),
     Finding("wide-group", edit("serving", owners=["scaleway:cluster-read"])),
     Finding("unsafe-subject", edit("serving", viewers=["scaleway:cluster-read"])),
+    Finding("dataset-egress", steps(platform(datasets={"raw": RAW}), edit("genomics", network=OPENS_NFS))),
+    Hazard(
+        "dataset-source",
+        platform(datasets={"imagenet": {"nfs": {"path": "/v2"}}}),
+        base=steps(offer_all, edit("serving", datasets=["imagenet"])),
+    ),
     *(
         Finding("unsafe-subject", edit("genomics", owners=[account(namespace)]))
         for namespace in ("kube-system", "kai-scheduler", "flux-system", "tenant-serving", "vcluster-genomics")

@@ -23,7 +23,7 @@ _RESTARTS = {
 _POLICY_ENGINE_RESTARTS = "its webhook restarts, and tenants' changes are refused whenever it does not answer"
 
 
-def _touched_by(key: str, cluster: Cluster) -> set[str]:
+def _touched_by(key: str, old: Cluster, cluster: Cluster) -> set[str]:
     """Only settings that are known to reach few tenants are narrowed down."""
     match key.split("."):
         case ["pools", name, "nodes" | "max_nodes" | "price"] if name in cluster.pools:
@@ -32,7 +32,8 @@ def _touched_by(key: str, cluster: Cluster) -> set[str]:
             return {tenant.name for tenant in cluster.tenants.values() if tenant.spec.department == name}
         case ["services", name, *_]:
             return {tenant.name for tenant in cluster.live_tenants if name in tenant.spec.services}
-        case ["datasets", name, *_]:
+        # The first dataset and the last change every tenant's storage quota.
+        case ["datasets", name, *_] if old.spec.datasets and cluster.spec.datasets:
             return {tenant.name for tenant in cluster.live_tenants if name in tenant.spec.datasets}
     return set(cluster.tenants)
 
@@ -44,7 +45,7 @@ def of_settings(old: Cluster | None, new: Cluster, keys: list[str]) -> Iterator[
         return
     by_reach: dict[frozenset[str], list[str]] = {}
     for key in dict.fromkeys(keys):
-        by_reach.setdefault(frozenset(_touched_by(key, new)), []).append(key)
+        by_reach.setdefault(frozenset(_touched_by(key, old, new)), []).append(key)
     for tenants, changed in by_reach.items():
         only_key = changed[0] if len(changed) == 1 else None
         yield PLATFORM.of_platform(new, new.name, f"changes {', '.join(changed)}", tenants, only_key)

@@ -6,6 +6,7 @@ from sublet.model.cluster import Cluster
 from sublet.review.hazards.charts import of_charts
 from sublet.review.hazards.cloud import of_cloud
 from sublet.review.hazards.components import of_components
+from sublet.review.hazards.datasets import of_datasets
 from sublet.review.hazards.guarantees import of_guarantees
 from sublet.review.hazards.kind import KINDS, Hazard
 from sublet.review.hazards.names import inherited_data, of_names
@@ -29,5 +30,5 @@ __all__ = [
 
 def of_cluster(old: Cluster, new: Cluster) -> Iterator[Hazard]:
     """Those that the two inventories show by themselves."""
-    for find in (of_tenants, of_pools, of_guarantees, of_cloud, of_platform, of_components):
+    for find in (of_tenants, of_pools, of_guarantees, of_cloud, of_platform, of_components, of_datasets):
         yield from find(old, new)

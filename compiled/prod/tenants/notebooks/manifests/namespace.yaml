@@ -18,6 +18,9 @@ metadata:
     sublet/flags: ""
     sublet/limits: dev=nvidia.com/gpu=4,l4=nvidia.com/gpu=2
     sublet/networks: ""
+    sublet/owner-accounts: ""
+    sublet/endpoint-domain: ""
+    sublet/read-only-claims: ""
     sublet/grace-seconds: "600"
     sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled

@@ -18,6 +18,9 @@ metadata:
     sublet/flags: ""
     sublet/limits: h100=nvidia.com/mig-3g.40gb=1,l4=nvidia.com/gpu=6
     sublet/networks: ""
+    sublet/owner-accounts: ""
+    sublet/endpoint-domain: ""
+    sublet/read-only-claims: ""
     sublet/grace-seconds: "600"
     sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled

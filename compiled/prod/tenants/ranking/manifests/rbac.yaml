@@ -68,3 +68,51 @@ subjects:
 - apiGroup: rbac.authorization.k8s.io
   kind: Group
   name: ml-engineers
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sublet-viewers
+  namespace: vcluster-ranking
+  labels:
+    sublet/tenant: ranking
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - events
+  - pods
+  - pods/log
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sublet-viewers
+  namespace: vcluster-ranking
+  labels:
+    sublet/tenant: ranking
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/compare-options: IgnoreExtraneous
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sublet-viewers
+subjects: []

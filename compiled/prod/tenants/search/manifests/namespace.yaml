@@ -18,6 +18,9 @@ metadata:
     sublet/flags: ""
     sublet/limits: h100=nvidia.com/mig-1g.10gb=4
     sublet/networks: ""
+    sublet/owner-accounts: ""
+    sublet/endpoint-domain: ""
+    sublet/read-only-claims: ""
     sublet/grace-seconds: "600"
     sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled
@@ -59,6 +62,10 @@ spec:
     count/cronjobs.batch: "502"
     count/jobs.batch: "5002"
     count/horizontalpodautoscalers.autoscaling: "502"
+    count/poddisruptionbudgets.policy: "502"
+    count/roles.rbac.authorization.k8s.io: "502"
+    count/rolebindings.rbac.authorization.k8s.io: "502"
+    count/leases.coordination.k8s.io: "502"
 ---
 apiVersion: v1
 kind: ResourceQuota

@@ -1,0 +1,27 @@
+"""Has Prometheus scrape those of a tenant's Services that ask for it."""
+
+from sublet.component import Document, Monitoring, Tenant, owned
+
+_MOST_SAMPLES = 10_000
+# Chargeback, alerts and fair share read these, so a tenant must not be able to write them.
+_PLATFORM_SERIES = "(DCGM_|kai_|kube_|sublet:).*"
+
+
+def service_monitor(tenant: Tenant, settings: Monitoring) -> Document:
+    asks = {
+        "action": "keep",
+        "sourceLabels": ["__meta_kubernetes_service_annotation_prometheus_io_scrape"],
+        "regex": "true",
+    }
+    forged = {"action": "drop", "sourceLabels": ["__name__"], "regex": _PLATFORM_SERIES}
+    spec = {
+        "namespaceSelector": {"matchNames": [tenant.namespace]},
+        # A vCluster's DNS asks too, but only the tenant's own pods can reach it.
+        "selector": {"matchExpressions": [{"key": "k8s-app", "operator": "NotIn", "values": ["vcluster-kube-dns"]}]},
+        "endpoints": [
+            {"port": "metrics", "followRedirects": False, "relabelings": [asks], "metricRelabelings": [forged]}
+        ],
+        "sampleLimit": _MOST_SAMPLES,
+    }
+    api, name = "monitoring.coreos.com/v1", f"sublet-tenant-{tenant.name}"
+    return owned(tenant, api, "ServiceMonitor", name, settings.namespace, settings.labels, keep=False, spec=spec)

@@ -1,0 +1,42 @@
+"""The policies that make a disruption budget safe, and a dataset's mount read-only."""
+
+from sublet.admission import library, mutating
+from sublet.admission.cel import literal
+from sublet.admission.mutating import POD_CREATION, Spec, spec, with_variables
+from sublet.model import datasets, names
+from sublet.model.cluster import Cluster
+from sublet.model.tenant import Tenant
+
+BUDGETS, DATASETS = "sublet-disruption-budgets", "sublet-datasets"
+_BUDGET_WRITING = {
+    "apiGroups": ["policy"],
+    "apiVersions": ["v1"],
+    "operations": ["CREATE", "UPDATE"],
+    "resources": ["poddisruptionbudgets"],
+}
+
+
+def _spec(section: str, own: dict[str, str], rule: Spec, **match: Spec) -> Spec:
+    mutation = library.read("mutations/shared.yaml")[section]
+    return spec(with_variables(own) | mutation["variables"], mutation["patches"], [rule], **match)
+
+
+def inside(tenant: Tenant) -> dict[str, Spec]:
+    """All of a vCluster's own policies, by name."""
+    policies = mutating.inside(tenant)
+    if claims := datasets.through_csi(tenant):
+        namespace = {"matchLabels": {"kubernetes.io/metadata.name": datasets.NAMESPACE_INSIDE}}
+        own = {"readOnlyClaims": literal(claims)}
+        policies[DATASETS] = _spec("datasets", own, POD_CREATION, namespaceSelector=namespace)
+    return policies
+
+
+def on_host(cluster: Cluster) -> dict[str, Spec]:
+    """All of the host's policies, by name."""
+    namespaces = {"matchLabels": {names.ISOLATION_LABEL: "namespace"}}
+    policies = mutating.on_host(cluster)
+    policies[BUDGETS] = _spec("budgets", {}, _BUDGET_WRITING, namespaceSelector=namespaces)
+    if cluster.spec.datasets:
+        own = {name: library.read("variables.yaml")[name] for name in ("facts", "readOnlyClaims")}
+        policies[DATASETS] = _spec("datasets", own, POD_CREATION, namespaceSelector=namespaces)
+    return policies

@@ -1,0 +1,80 @@
+"""How a dataset reaches a tenant: a volume of the tenant's own, kept for one claim."""
+
+from __future__ import annotations
+
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any
+
+from sublet.model import names
+
+if TYPE_CHECKING:
+    from sublet.model.cluster import Cluster
+    from sublet.model.tenant import Tenant
+
+# A quota counts what a claim asks for, and no driver reads the size of a volume that exists already.
+_CLAIM_SIZE = "1Ki"
+QUOTA_BYTES = 1024 * 1024
+MOUNT_OPTIONS = ["ro", "nodev", "nosuid"]
+NAMESPACE_INSIDE = "default"
+_NFS_DRIVER = "nfs.csi.k8s.io"
+
+
+def volume_source(cluster: Cluster, name: str) -> dict[str, Any] | None:
+    """The fields of a PersistentVolume that say where the data is. None while that is not known."""
+    dataset = cluster.spec.datasets[name]
+    if dataset.nfs:
+        return {"nfs": {"server": dataset.nfs.server, "path": dataset.nfs.path, "readOnly": True}}
+    if dataset.csi:
+        source: dict[str, Any] = {"driver": dataset.csi.driver, "volumeHandle": dataset.csi.handle, "readOnly": True}
+        if dataset.csi.attributes:
+            source["volumeAttributes"] = dataset.csi.attributes
+        if dataset.csi.secret:
+            secret = {"name": dataset.csi.secret, "namespace": names.SYSTEM_NAMESPACE}
+            source |= {"nodeStageSecretRef": secret, "nodePublishSecretRef": dict(secret)}
+        return {"csi": source}
+    return None
+
+
+def volume_name(tenant: Tenant, name: str) -> str:
+    return f"sublet.{tenant.name}.{name}"
+
+
+def claim_name(tenant: Tenant, name: str) -> str:
+    """On the host. For a vCluster, it is what the syncer makes of the name in a pod's volume."""
+    if not tenant.has_vcluster:
+        return name
+    whole = f"{name}-x-{NAMESPACE_INSIDE}-x-{tenant.name}"
+    return whole if len(whole) <= names.MAX_LABEL else f"{whole[:52]}-{sha256(whole.encode()).hexdigest()[:10]}"
+
+
+def volume_spec(tenant: Tenant, name: str) -> dict[str, Any] | None:
+    if (source := volume_source(tenant.cluster, name)) is None:
+        return None
+    return {
+        "accessModes": ["ReadOnlyMany"],
+        "capacity": {"storage": _CLAIM_SIZE},
+        "claimRef": {"namespace": tenant.namespace, "name": claim_name(tenant, name)},
+        "mountOptions": list(MOUNT_OPTIONS),
+        "persistentVolumeReclaimPolicy": "Retain",
+        "storageClassName": "",
+        **source,
+    }
+
+
+def claim_spec() -> dict[str, Any]:
+    return {
+        "accessModes": ["ReadOnlyMany"],
+        "resources": {"requests": {"storage": _CLAIM_SIZE}},
+        "storageClassName": "",
+    }
+
+
+def through_csi(tenant: Tenant) -> list[str]:
+    """The kubelet tells a driver to mount read-only only if the pod asks, and a driver may ignore mount options."""
+    return [name for name, dataset in tenant.datasets.items() if not dataset.nfs]
+
+
+def drivers(cluster: Cluster) -> list[str]:
+    """The CSI drivers that could mount one of the cluster's datasets."""
+    sources = [volume_source(cluster, name) or {} for name in cluster.spec.datasets]
+    return sorted({source["csi"]["driver"] if "csi" in source else _NFS_DRIVER for source in sources})

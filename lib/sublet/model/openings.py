@@ -1,0 +1,44 @@
+"""The network paths between a tenant and the platform's own namespaces. Policies and `validate` both follow these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from sublet.model.tenant import Tenant
+
+_APP = "app.kubernetes.io/name"
+# As the Prometheus Operator labels its pods, and as the metrics server's manifest and its chart label theirs.
+_PROMETHEUS = ({_APP: "prometheus"}, {_APP: "prometheus-agent"})
+_METRICS_SERVER = ({"k8s-app": "metrics-server"}, {_APP: "metrics-server"})
+
+
+@dataclass(frozen=True)
+class Opening:
+    key: str
+    """The setting that opens it."""
+    direction: Literal["ingress", "egress"]
+    namespace: str
+    ports: tuple[int, ...] = ()
+    """TCP ports of the receiving pods. Every port if empty."""
+    peers: tuple[dict[str, str], ...] = ()
+    """The pods there, each with one of these sets of labels. All pods if empty."""
+    of_control_plane: bool = False
+    """Otherwise it is the workloads'."""
+
+
+def openings(tenant: Tenant) -> list[Opening]:
+    if tenant.retired or tenant.private_nodes:
+        return []
+    cluster = tenant.cluster
+    found = [Opening("services", "egress", service.namespace, service.ports) for service in tenant.services.values()]
+    if cluster.spec.ingress and tenant.endpoint_domain:
+        ports = tenant.spec.network.ingress_ports
+        found.append(Opening("network.ingress_ports", "ingress", cluster.spec.ingress.namespace, ports))
+    if cluster.monitoring:
+        found.append(Opening("cluster.monitoring", "ingress", cluster.monitoring.namespace, peers=_PROMETHEUS))
+    if cluster.spec.metrics_server and tenant.has_vcluster:
+        key = "cluster.metrics_server"
+        found.append(Opening(key, "egress", "kube-system", peers=_METRICS_SERVER, of_control_plane=True))
+    return found
