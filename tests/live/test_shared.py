@@ -78,6 +78,7 @@ def gateway(real_programs, tmp_path_factory):
     access = {"domain": GATEWAY["domain"], "oidc": OIDC, "gateway": "public", "namespace": "gateways"}
     repo.set("platform", ingress=GATEWAY, access=access).compiled()
     routes = host.untyped_definition("gateway.networking.k8s.io", "v1", "HTTPRoute", "httproutes", "Namespaced")
+    routes["metadata"]["annotations"] = {"api-approved.kubernetes.io": "unapproved, for a test"}
     with control_plane(tmp_path_factory.mktemp("gateway-host"), VOLUMES) as api:
         host.prepare(api, [*host.definitions(), routes])
         host.apply_platform(api, repo)

@@ -8,7 +8,8 @@ class Program:
     module: str
     version: str
     checksum: str
-    package: str
+    # None for a module of which tests read only folders.
+    package: str | None
     # Folders of the module that tests read: a chart, CRDs, webhook configurations.
     folders: tuple[str, ...] = ()
 
@@ -20,6 +21,13 @@ PROGRAMS = {
         checksum="h1:D9ReyGQVGa566GEsMm3hKIpXDSI49KXEsVH8fCkXr9o=",
         package="./cmd/vcluster",
         folders=("chart",),
+    ),
+    "gateway-api": Program(
+        module="sigs.k8s.io/gateway-api",
+        version="v1.5.1",
+        checksum="h1:RqVRIlkhLhUO8wOHKTLnTJA6o/1un4po4/6M1nRzdd0=",
+        package=None,
+        folders=("config/crd/standard",),
     ),
     "jobset": Program(
         module="sigs.k8s.io/jobset",

@@ -52,8 +52,9 @@ def _build(name: str, target: Path) -> None:
     source = _download(program)
     partial = cache() / f".{name}.partial"
     shutil.rmtree(partial, ignore_errors=True)
-    # `go install` would refuse a module that has replace directives.
-    _go("build", *BUILD_FLAGS, "-o", str(partial / "bin" / name), program.package, folder=source)
+    if program.package:
+        # `go install` would refuse a module that has replace directives.
+        _go("build", *BUILD_FLAGS, "-o", str(partial / "bin" / name), program.package, folder=source)
     for folder in program.folders:
         shutil.copytree(source / folder, partial / folder, copy_function=shutil.copyfile)
     for path in partial.rglob("*"):
