@@ -49,11 +49,12 @@ def repo(tmp_path_factory):
 
 
 def end(repo, name):
-    """`tenant`, `tenant/role`, `namespace:` or an address."""
+    """`tenant`, `tenant/role`, `namespace:`, `namespace:app` or an address."""
     if name[0].isdigit() or "::" in name:
         return End(name)
-    if name.endswith(":"):
-        return End("100.64.9.9", {"kubernetes.io/metadata.name": name[:-1]})
+    if ":" in name:
+        namespace, _, app = name.partition(":")
+        return End("100.64.9.9", {"kubernetes.io/metadata.name": namespace}, {"app.kubernetes.io/name": app})
     tenant, _, role = name.partition("/")
     synced = {"vcluster.loft.sh/managed-by": tenant}
     labels = {
@@ -95,6 +96,13 @@ def reaches(repo, flow):
         "apart/api apart/etcd 2379",
         "apart/etcd apart/etcd 2380",
         "203.0.113.7 shop 8080",
+        "traefik: publisher 8000",
+        "traefik: exhibitor 8000",
+        "publisher mlflow: 5000",
+        "exhibitor mlflow: 5000",
+        "monitoring:prometheus genomics 9100",
+        "monitoring:prometheus serving 9100",
+        "genomics/api kube-system:metrics-server 10250",
     ],
 )
 def test_a_needed_flow_is_open(repo, flow):
@@ -128,6 +136,17 @@ def test_a_needed_flow_is_open(repo, flow):
         "audited 2001:db8::1 443",
         "apart apart/etcd 2379",
         "gone 203.0.113.7 443",
+        "traefik: publisher 8001",
+        "traefik: serving 8000",
+        "traefik: exhibitor/api 8443",
+        "publisher mlflow: 5432",
+        "publisher vault: 8200",
+        "serving mlflow: 5000",
+        "mlflow: publisher 8000",
+        "monitoring:grafana serving 9100",
+        "monitoring:prometheus genomics/api 8443",
+        "genomics kube-system:metrics-server 10250",
+        "genomics/api kube-system:other 10250",
     ],
 )
 def test_any_other_flow_is_closed(repo, flow):

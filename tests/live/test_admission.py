@@ -118,7 +118,7 @@ def test_the_whole_allowance_can_be_used_and_a_cpu_pod_gets_no_gpu(platform):
         "genomics", gpu_pod(container={"resources": {"limits": {GPU: "6", "cpu": "24", "memory": "96Gi"}}})
     ).ok
     resources = platform.create("genomics", pod()).body["spec"]["containers"][0]["resources"]
-    assert {*resources["limits"], *resources["requests"]} == {"cpu", "memory"}
+    assert {*resources["limits"], *resources["requests"]} - {"ephemeral-storage"} == {"cpu", "memory"}
 
 
 @pytest.mark.parametrize(

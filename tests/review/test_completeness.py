@@ -6,15 +6,20 @@ import pytest
 
 from sublet.output.render import render
 from sublet.pipeline import accepted
+from tests.support.offers import account, offer_all, user
 from tests.support.repo import load_all
 
 TENANTS = ["customer", "genomics", "playground", "serving"]
 # A namespace carries the facts that the admission rules read.
-BINDING = ("Role", "Binding", "Policy", "ResourceQuota", "LimitRange", "Queue", "Namespace")
+BINDING = ("Role", "Binding", "Policy", "ResourceQuota", "LimitRange", "Queue", "Namespace", "Volume", "Claim")
 
 # For each kind of file, settings and values that are valid in any combination.
 OWN = {
-    "owners": [["a"], ["a", "b"], ["b", "a"]],
+    "owners": [["a"], ["a", "b"], ["b", "a"], ["a", user("b")], ["a", account("ci")]],
+    "viewers": [[], ["a"], [user("a")]],
+    "services": [[], ["mlflow"], ["mlflow", "vault"]],
+    "datasets": [[], ["imagenet"], ["imagenet", "speech"]],
+    "network.ingress_ports": [[], [80], [80, 8000]],
     "state": ["active", "suspended", "retired"],
     "cost_center": ["none", "", "7"],
     "quota.cpu": [24, 30],
@@ -41,6 +46,12 @@ PLATFORM = {
     "network.dns": ["169.254.20.10/32", "169.254.20.11/32"],
     "network.api_ports": [[443], [6443]],
     "network.nodes": ["172.16.0.0/22", "172.16.8.0/22"],
+    "metrics_server": [True, False],
+    "ingress.domain": ["a.example.com", "b.example.com"],
+    "ingress.namespace": ["traefik", "edge"],
+    "services.mlflow.ports": [[5000], [5000, 5001]],
+    "services.mlflow.namespace": ["mlflow", "tracking"],
+    "datasets.imagenet.nfs.path": ["/imagenet", "/v2"],
     "monitoring.enabled": [True, False],
     "pools.whole.nodes": [2, 3],
     "pools.sliced.max_nodes": [2, 4],
@@ -103,6 +114,7 @@ def settings_named_for(tenant, plan):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_plan_names_every_tenant_whose_output_differs(repo, seed):
     dice, seen = random.Random(seed), 0
+    offer_all(repo).set("serving", services=["mlflow"], datasets=["imagenet"], network={"ingress_ports": [80]})
     after = binding(repo)
     for _ in range(15):
         repo.commit()

@@ -58,7 +58,7 @@ def prove(cluster: Cluster, platform: Output) -> Iterator[Finding]:
     enforcing = [manifest for manifest in platform.applied if _enforces(manifest.data)]
     if first_rules.are_in_force(cluster.spec.policy_engine, enforcing):
         components.remove("admission")
-        message = "these are the first release's admission rules, which guard neither PodGroups nor a node's CPU"
+        message = "these are the first release's admission rules, which guard no PodGroup, route, Role or dataset"
         fix = "remove your copy of components/admission, and write rules of your own as policies beside Sublet's"
         yield Finding(first_rules.OLD_COMPONENT, Place(platform.folder), message, fix)
     for wanted in _expected(cluster, components):
