@@ -76,8 +76,8 @@ def _datasets(tenant: Tenant) -> Iterator[str]:
     yield "\n".join(["```yaml", *lines, "```"])
     if tenant.has_vcluster:
         yield (
-            f"This works in the namespace `{datasets.NAMESPACE_INSIDE}`. `kubectl get pvc` shows each claim as "
-            "Pending, because the host holds the real one; pods mount it all the same."
+            f"This works in the namespace `{datasets.NAMESPACE_INSIDE}`. The claims are on the host, so "
+            "`kubectl get pvc` does not show them. Do not make claims of these names."
         )
 
 

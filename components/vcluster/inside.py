@@ -4,7 +4,6 @@ from sublet.component import (
     ADMISSION,
     Document,
     Tenant,
-    datasets,
     debugging_inside,
     mutations_inside,
     resource,
@@ -22,7 +21,7 @@ def manifests(tenant: Tenant) -> list[Document]:
     objects = _people(tenant) if tenant.host else []
     if tenant.private_nodes:
         return objects
-    return [*objects, *_priority_classes(tenant), *_mutations(tenant), *_debugging(tenant), *_dataset_claims(tenant)]
+    return [*objects, *_priority_classes(tenant), *_mutations(tenant), *_debugging(tenant)]
 
 
 def _priority_classes(tenant: Tenant) -> list[Document]:
@@ -51,15 +50,6 @@ def _debugging(tenant: Tenant) -> list[Document]:
     return [
         resource(api, "ValidatingAdmissionPolicy", name, spec=spec),
         resource(api, "ValidatingAdmissionPolicyBinding", name, spec=binding),
-    ]
-
-
-def _dataset_claims(tenant: Tenant) -> list[Document]:
-    """These only show the dataset and hold its name. The syncer leaves them alone, so they stay Pending."""
-    not_synced = {"vcluster.loft.sh/controlled-by": "sublet"}
-    return [
-        resource("v1", "PersistentVolumeClaim", name, datasets.NAMESPACE_INSIDE, not_synced, spec=datasets.claim_spec())
-        for name in tenant.datasets
     ]
 
 

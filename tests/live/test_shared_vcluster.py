@@ -17,7 +17,6 @@ from tests.support.vcluster import host_pods, sync_errors, vcluster
 pytestmark = pytest.mark.live("vcluster")
 TENANT, HOME = "exhibitor", "namespaces/vcluster-exhibitor"
 LONG = "a-dataset-whose-name-is-so-long-that-the-syncer-hashes-it"
-CLAIMS = "/api/v1/namespaces/default/persistentvolumeclaims"
 METRICS = "/apis/apiregistration.k8s.io/v1/apiservices/v1beta1.metrics.k8s.io"
 # Nothing listens there, and no test signs in.
 ACCESS = {"domain": INGRESS["domain"], "oidc": OIDC | {"issuer": "https://127.0.0.1:1"}}
@@ -60,16 +59,17 @@ def started(folders, platform, objects=()):
             yield Team(repo, api, inside)
 
 
+@pytest.fixture(scope="class")
+def team(real_programs, tmp_path_factory):
+    access = ACCESS | {"ingress_class": "traefik", "namespace": "traefik"}
+    with started(tmp_path_factory, {"access": access}) as team:
+        yield team
+
+
 class TestWithAnIngressController:
     """It also serves the vCluster's API, under the same domain. The host has no metrics server."""
 
     INGRESSES = f"/apis/networking.k8s.io/v1/{HOME}/ingresses"
-
-    @pytest.fixture(scope="class")
-    def team(self, real_programs, tmp_path_factory):
-        access = ACCESS | {"ingress_class": "traefik", "namespace": "traefik"}
-        with started(tmp_path_factory, {"access": access}) as team:
-            yield team
 
     def test_the_readmes_endpoint_reaches_the_host_beside_the_apis_own(self, team):
         team.inside.kubectl("apply", "-f", team.repo.output(TENANT) / "examples/endpoint.yaml")
@@ -96,7 +96,6 @@ class TestWithAnIngressController:
         path = f"/api/v1/{HOME}/persistentvolumeclaims/{source['claimName']}"
         assert eventually(lambda: team.host.get(path)["spec"].get("volumeName")) == f"sublet.exhibitor.{name}"
         assert source.get("readOnly", False) == (name == "speech")
-        assert team.inside.get(f"{CLAIMS}/{name}")
 
     def test_a_dataset_that_is_not_listed_has_no_claim(self, team):
         name = team.mounted("unlisted", "scans")["claimName"]
@@ -105,9 +104,6 @@ class TestWithAnIngressController:
     def test_a_claim_of_the_same_name_neither_replaces_nor_deletes_the_dataset(self, team):
         path = f"/api/v1/{HOME}/persistentvolumeclaims/imagenet-x-default-x-exhibitor"
         before = eventually(lambda: team.host.get(path)["status"]["phase"] == "Bound" and team.host.get(path))
-        team.inside.kubectl("delete", "persistentvolumeclaim", "imagenet", "--wait=false")
-        team.inside.call("PATCH", f"{CLAIMS}/imagenet", {"metadata": {"finalizers": None}})
-        eventually(lambda: not team.inside.get(f"{CLAIMS}/imagenet"))
         team.create("imagenet", claim())
         # Once a later claim has arrived, the syncer has seen this one.
         team.create("later", claim())
