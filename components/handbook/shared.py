@@ -8,8 +8,7 @@ ENDPOINT_PATH, _APP = "examples/endpoint.yaml", "web"
 _OPERATORS = {
     "InferenceService": (
         "For an InferenceService, make the backend `<name>-predictor`, port 80. Its pods listen on 8080 unless you "
-        "say otherwise, so that must be in `ingress_ports`. Label it `networking.kserve.io/visibility: cluster-local`, "
-        "or KServe makes a route of its own, which is refused."
+        "say otherwise, so that must be in `ingress_ports`."
     ),
     "RayService": "For a RayService, make the backend `<name>-serve-svc`, port 8000, which must be in `ingress_ports`.",
 }
