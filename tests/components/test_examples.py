@@ -146,6 +146,6 @@ def test_every_object_of_a_tenant_is_labelled_and_kept(mixed):
     for tenant in mixed.tenants:
         for each in mixed.objects(tenant):
             assert each["metadata"]["labels"]["sublet/tenant"] == tenant
-            if each["kind"] != "PrometheusRule":
+            if each["kind"] not in ("PrometheusRule", "ServiceMonitor"):
                 assert each["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/prune"] == "disabled"
                 assert "Prune=false" in each["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]

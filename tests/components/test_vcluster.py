@@ -12,17 +12,17 @@ def test_a_team_sees_real_nodes_and_an_untrusted_one_only_its_own(mixed):
 
 
 def test_a_namespace_tenant_has_roles_and_no_release(mixed):
-    assert [each["name"] for each in mixed.one("serving", "RoleBinding")["subjects"]] == ["on-call"]
+    assert [each["name"] for each in mixed.one("serving", "RoleBinding", "sublet-owners")["subjects"]] == ["on-call"]
     assert not any((mixed.output("serving") / folder).exists() for folder in ("values", "release"))
 
 
 def test_with_oidc_owners_are_admins_inside_and_have_no_rights_on_the_host(repo):
     values = repo.set("platform", access=ACCESS).compiled().values("genomics")
     inside = load_all(values["experimental"]["deploy"]["vcluster"]["manifests"])
-    (binding,) = (each for each in inside if each["kind"] == "ClusterRoleBinding")
+    (binding,) = (each for each in inside if each["metadata"]["name"] == "sublet-owners")
     assert [each["name"] for each in binding["subjects"]] == ["oidc:genomics"]
     assert "--oidc-groups-prefix=oidc:" in values["controlPlane"]["distro"]["k8s"]["apiServer"]["extraArgs"]
-    assert repo.one("genomics", "RoleBinding")["subjects"] == []
+    assert repo.one("genomics", "RoleBinding", "sublet-owners")["subjects"] == []
     (config,) = load_all((repo.output("genomics") / "kubeconfig").read_text())
     assert list(config["users"][0]["user"]) == ["exec"]
     assert (

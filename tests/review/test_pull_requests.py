@@ -98,7 +98,7 @@ def test_text_stays_text_in_every_output(repo, tmp_path, text):
         assert repo("tenant", "set", "genomics", key, value).code == 0
     repo.compiled()
     assert repo.one("genomics", "Namespace")["metadata"]["annotations"]["sublet/description"] == text
-    assert repo.one("genomics", "RoleBinding")["subjects"][0]["name"] == text
+    assert repo.one("genomics", "RoleBinding", "sublet-owners")["subjects"][0]["name"] == text
     assert text in repo("capacity").out
     assert text in repo("tenant", "show", "genomics").out
 

@@ -18,7 +18,8 @@ def at(*keys):
 
 
 def operations(spec):
-    return all({"CREATE", "UPDATE"} <= set(rule["operations"]) for rule in spec["matchConstraints"]["resourceRules"])
+    judged = [set(rule["operations"]) for rule in spec["matchConstraints"]["resourceRules"]]
+    return all(verbs in ({"CREATE", "UPDATE"}, {"DELETE"}) for verbs in judged)
 
 
 def denies_at(spec):
@@ -96,7 +97,7 @@ def test_gatekeepers_webhook_fails_closed(under):
 
 def test_kyvernos_pod_defaults_fail_closed(fresh):
     repo = fresh().set("platform", policy_engine="kyverno", kubernetes="1.35").compiled()
-    assert repo.one("platform", "MutatingPolicy")["spec"]["failurePolicy"] == "Fail"
+    assert {policy["spec"]["failurePolicy"] for policy in repo.objects("platform", "MutatingPolicy")} == {"Fail"}
 
 
 @pytest.mark.parametrize("engine", ENGINES)

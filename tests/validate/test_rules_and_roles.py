@@ -65,7 +65,7 @@ def test_the_expressions_inside_a_vcluster_are_compiled(repo):
     ],
 )
 def test_a_role_is_held_to_the_table(repo, tenant, group, resource, verb, allowed):
-    role, binding = repo.one(tenant, "Role"), repo.one(tenant, "RoleBinding")
+    role, binding = (repo.one(tenant, kind, "sublet-owners") for kind in ("Role", "RoleBinding"))
     role["rules"].append({"apiGroups": [group], "resources": [resource], "verbs": [verb]})
     (repo.output(tenant) / "manifests/rbac.yaml").write_text(to_yaml([role, binding]))
     assert [f"{verb} {resource}" in message for message in found(repo, "isolation-broken")] == (

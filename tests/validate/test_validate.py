@@ -70,7 +70,7 @@ def to_block(cidr):
         ("genomics", to_block("10.20.0.0/24"), "beyond what an `egress`"),
         ("serving", policy(), "outside its namespace"),
         ("genomics", binding("RoleBinding", "engineers", "vcluster-genomics"), "no owner"),
-        ("genomics", binding("RoleBinding", "genomics", "vcluster-genomics"), "could lift"),
+        ("genomics", binding("RoleBinding", "genomics", "vcluster-genomics"), "its tier does not allow"),
         ("platform", binding("ClusterRoleBinding", "system:authenticated"), "every tenant's namespace"),
         ("genomics", named("v1", "ResourceQuota", "sublet", "vcluster-genomics"), "overwrite each other"),
         (

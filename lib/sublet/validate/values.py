@@ -26,7 +26,7 @@ _RISKS = {
     "sync.toHost.{persistentVolumes,storageClasses,priorityClasses,namespaces,volumeSnapshotContents}": (
         "tenants would write cluster-wide objects on the host"
     ),
-    "sync.toHost.{ingresses,gatewayApi}": "it would write Gateways, or routes that its file does not ask for",
+    "sync.toHost.{ingresses,gatewayApi}": "tenants could write Gateways, or use a host name without `ingress_ports`",
     "controlPlane.{ingress,tlsRoute}": "it could claim a host name that is another's",
     "sync.toHost.customResources": "tenants would write kinds on the host that no rule watches",
     "sync.toHost.serviceAccounts": "tenants would choose their pods' identity on the host",

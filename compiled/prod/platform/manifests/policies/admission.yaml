@@ -166,6 +166,10 @@ spec:
       && !dyn(object).metadata.managedFields.exists(entry, entry.?fieldsV1[?'f:spec'][?'f:priorityClassName'].hasValue())
   - name: graceSeconds
     expression: int(variables.facts[?'sublet/grace-seconds'].orValue('600'))
+  - name: readOnlyClaims
+    expression: string(variables.facts[?'sublet/read-only-claims'].orValue('')).split(',').filter(item, item != '')
+  - name: datasetDrivers
+    expression: dyn([])
   - name: networks
     expression: string(variables.facts[?'sublet/networks'].orValue('')).split(',').filter(item, item != '')
   - name: registries
@@ -357,6 +361,16 @@ spec:
         !has(v.nfs) && !has(v.iscsi) && !has(v.rbd) && !has(v.cephfs) && !has(v.glusterfs) && !has(v.fc)))
     message: 'sublet/volume: mount network storage through a PersistentVolumeClaim.'
   - expression: |-
+      !variables.created || (
+      variables.spec.?volumes.orValue([]).all(v,
+        !(v.?persistentVolumeClaim.?claimName.orValue('') in variables.readOnlyClaims)
+        || v.persistentVolumeClaim.?readOnly.orValue(false)))
+    message: 'sublet/dataset-mount: a dataset is read-only. Add `readOnly: true` beside its claimName.'
+  - expression: |-
+      !variables.created || (
+      variables.spec.?volumes.orValue([]).all(v, !(v.?csi.?driver.orValue('') in variables.datasetDrivers)))
+    message: 'sublet/dataset-driver: this CSI driver serves the platform''s datasets. List one under `datasets`, and mount the claim of that name.'
+  - expression: |-
       variables.setAnnotations.all(key, key != 'v1.multus-cni.io/default-network' && (key != 'k8s.v1.cni.cncf.io/networks'
         || variables.annotations[key].split(',').all(name, name.trim() in variables.networks)))
     message: 'sublet/extra-network: remove v1.multus-cni.io/default-network. In k8s.v1.cni.cncf.io/networks, list only plain names from your tier''s `networks`:'
@@ -502,17 +516,22 @@ spec:
     expression: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
   - name: user
     expression: string(dyn(request).?userInfo.?username.orValue(''))
+  - name: ownNamespace
+    expression: string(dyn(namespaceObject).metadata.name)
+  - name: facts
+    expression: dyn(namespaceObject).metadata.?annotations.orValue({})
+  - name: ownerAccounts
+    expression: string(variables.facts[?'sublet/owner-accounts'].orValue('')).split(',').filter(item, item != '')
   - name: byPlatform
     expression: |-
       variables.byAdmin
       || (variables.user.startsWith('system:')
-        && !variables.user.startsWith('system:serviceaccount:' + dyn(namespaceObject).metadata.name + ':'))
+        && !variables.user.startsWith('system:serviceaccount:' + variables.ownNamespace + ':')
+        && !variables.ownerAccounts.exists(account, variables.user == 'system:serviceaccount:' + account))
   - name: created
     expression: oldObject == null || !has(dyn(oldObject).metadata)
   - name: old
     expression: 'variables.created ? dyn(object) : dyn(oldObject)'
-  - name: facts
-    expression: dyn(namespaceObject).metadata.?annotations.orValue({})
   - name: graceSeconds
     expression: int(variables.facts[?'sublet/grace-seconds'].orValue('600'))
   validations:
@@ -814,6 +833,52 @@ spec:
       resources:
       - horizontalpodautoscalers
     - apiGroups:
+      - policy
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - poddisruptionbudgets
+    - apiGroups:
+      - rbac.authorization.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - roles
+      - rolebindings
+    - apiGroups:
+      - coordination.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - leases
+    - apiGroups:
+      - networking.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - ingresses
+    - apiGroups:
+      - gateway.networking.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - httproutes
+    - apiGroups:
       - kubeflow.org
       apiVersions:
       - "*"
@@ -912,13 +977,18 @@ spec:
     expression: string(dyn(request).?userInfo.?username.orValue(''))
   - name: engineAccounts
     expression: "'system:serviceaccount:flux-system:'"
+  - name: ownNamespace
+    expression: string(dyn(namespaceObject).metadata.name)
+  - name: facts
+    expression: dyn(namespaceObject).metadata.?annotations.orValue({})
+  - name: ownerAccounts
+    expression: string(variables.facts[?'sublet/owner-accounts'].orValue('')).split(',').filter(item, item != '')
   - name: byPlatform
     expression: |-
       variables.byAdmin
       || (variables.user.startsWith('system:')
-        && !variables.user.startsWith('system:serviceaccount:' + dyn(namespaceObject).metadata.name + ':'))
-  - name: facts
-    expression: dyn(namespaceObject).metadata.?annotations.orValue({})
+        && !variables.user.startsWith('system:serviceaccount:' + variables.ownNamespace + ':')
+        && !variables.ownerAccounts.exists(account, variables.user == 'system:serviceaccount:' + account))
   - name: objectKib
     expression: int(variables.facts[?'sublet/object-kib'].orValue('1024'))
   validations:
@@ -1111,9 +1181,29 @@ spec:
   variables:
   - name: new
     expression: dyn(object)
+  - name: ingress
+    expression: 'dyn({''class'': '''', ''gateway'': '''', ''namespace'': ''''})'
+  - name: byAdmin
+    expression: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
+  - name: user
+    expression: string(dyn(request).?userInfo.?username.orValue(''))
+  - name: engineAccounts
+    expression: "'system:serviceaccount:flux-system:'"
+  - name: byEngine
+    expression: variables.byAdmin || variables.user.startsWith(variables.engineAccounts)
+  - name: spec
+    expression: variables.new.spec
+  - name: created
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
+  - name: old
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
   validations:
   - expression: size(variables.new.spec.?externalIPs.orValue([])) == 0
     message: 'sublet/external-ips: remove spec.externalIPs, which would capture other pods'' traffic to those addresses.'
+  - expression: |-
+      variables.ingress['namespace'] == '' || variables.byEngine || variables.spec.?type.orValue('') != 'ExternalName'
+      || (!variables.created && variables.spec == variables.old.spec)
+    message: 'sublet/external-name: this cluster serves endpoints, so a Service cannot be of type ExternalName. Have your pods call that name.'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -1154,11 +1244,18 @@ spec:
     expression: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
   - name: user
     expression: string(dyn(request).?userInfo.?username.orValue(''))
+  - name: ownNamespace
+    expression: string(dyn(namespaceObject).metadata.name)
+  - name: facts
+    expression: dyn(namespaceObject).metadata.?annotations.orValue({})
+  - name: ownerAccounts
+    expression: string(variables.facts[?'sublet/owner-accounts'].orValue('')).split(',').filter(item, item != '')
   - name: byPlatform
     expression: |-
       variables.byAdmin
       || (variables.user.startsWith('system:')
-        && !variables.user.startsWith('system:serviceaccount:' + dyn(namespaceObject).metadata.name + ':'))
+        && !variables.user.startsWith('system:serviceaccount:' + variables.ownNamespace + ':')
+        && !variables.ownerAccounts.exists(account, variables.user == 'system:serviceaccount:' + account))
   - name: old
     expression: 'variables.created ? dyn(object) : dyn(oldObject)'
   validations:
@@ -1207,11 +1304,18 @@ spec:
     expression: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
   - name: user
     expression: string(dyn(request).?userInfo.?username.orValue(''))
+  - name: ownNamespace
+    expression: string(dyn(namespaceObject).metadata.name)
+  - name: facts
+    expression: dyn(namespaceObject).metadata.?annotations.orValue({})
+  - name: ownerAccounts
+    expression: string(variables.facts[?'sublet/owner-accounts'].orValue('')).split(',').filter(item, item != '')
   - name: byPlatform
     expression: |-
       variables.byAdmin
       || (variables.user.startsWith('system:')
-        && !variables.user.startsWith('system:serviceaccount:' + dyn(namespaceObject).metadata.name + ':'))
+        && !variables.user.startsWith('system:serviceaccount:' + variables.ownNamespace + ':')
+        && !variables.ownerAccounts.exists(account, variables.user == 'system:serviceaccount:' + account))
   - name: new
     expression: dyn(object)
   validations:
@@ -1224,5 +1328,427 @@ metadata:
   name: sublet-gpu-configmaps
 spec:
   policyName: sublet-gpu-configmaps
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: sublet-routes
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: sublet/tenant
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - networking.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - ingresses
+    - apiGroups:
+      - gateway.networking.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - httproutes
+  variables:
+  - name: byAdmin
+    expression: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
+  - name: user
+    expression: string(dyn(request).?userInfo.?username.orValue(''))
+  - name: engineAccounts
+    expression: "'system:serviceaccount:flux-system:'"
+  - name: byEngine
+    expression: variables.byAdmin || variables.user.startsWith(variables.engineAccounts)
+  - name: created
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
+  - name: new
+    expression: dyn(object)
+  - name: spec
+    expression: variables.new.spec
+  - name: old
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
+  - name: annotations
+    expression: variables.new.metadata.?annotations.orValue({})
+  - name: oldAnnotations
+    expression: variables.old.metadata.?annotations.orValue({})
+  - name: setAnnotations
+    expression: |-
+      variables.annotations.filter(key, variables.created
+        || !(key in variables.oldAnnotations) || variables.oldAnnotations[key] != variables.annotations[key])
+  - name: touchedAnnotations
+    expression: variables.setAnnotations + variables.oldAnnotations.filter(key, !(key in variables.annotations))
+  - name: routeIsJudged
+    expression: |-
+      !variables.byEngine
+      && (variables.created || variables.spec != variables.old.spec || 'kubernetes.io/ingress.class' in variables.touchedAnnotations)
+  - name: facts
+    expression: dyn(namespaceObject).metadata.?annotations.orValue({})
+  - name: endpointDomain
+    expression: string(variables.facts[?'sublet/endpoint-domain'].orValue(''))
+  - name: hostLists
+    expression: |-
+      variables.new.kind == 'Ingress'
+        ? [dyn(variables.spec.?rules.orValue([]).map(rule, rule.?host.orValue('')))]
+          + variables.spec.?tls.orValue([]).map(entry, dyn(entry.?hosts.orValue([])))
+        : [dyn(variables.spec.?hostnames.orValue([]))]
+  - name: isolation
+    expression: string(dyn(namespaceObject).metadata.labels[?'sublet/isolation'].orValue(''))
+  - name: tenant
+    expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
+  - name: apiDomain
+    expression: "''"
+  - name: apiHost
+    expression: 'variables.isolation == ''namespace'' ? '''' : variables.tenant + ''.'' + variables.apiDomain'
+  - name: ingressClasses
+    expression: |-
+      (has(variables.spec.ingressClassName) ? [string(variables.spec.ingressClassName)] : [])
+      + variables.annotations.filter(key, key == 'kubernetes.io/ingress.class').map(key, string(variables.annotations[key]))
+  - name: ingress
+    expression: 'dyn({''class'': '''', ''gateway'': '''', ''namespace'': ''''})'
+  - name: toolPrefixes
+    expression: |-
+      ['argocd.argoproj.io', 'checksum', 'field.cattle.io', 'helm.sh', 'kubectl.kubernetes.io', 'kustomize.toolkit.fluxcd.io',
+        'meta.helm.sh', 'serving.kserve.io', 'vcluster.loft.sh']
+  - name: routeSettings
+    expression: |-
+      ['kubernetes.io/ingress.class', 'kubernetes.io/tls-acme', 'cert-manager.io/cluster-issuer', 'cert-manager.io/issuer',
+        'traefik.ingress.kubernetes.io/router.tls']
+      + ['backend-protocol', 'force-ssl-redirect', 'proxy-body-size', 'proxy-buffering', 'proxy-connect-timeout',
+        'proxy-read-timeout', 'proxy-request-buffering', 'proxy-send-timeout', 'ssl-redirect', 'whitelist-source-range']
+        .map(name, 'nginx.ingress.kubernetes.io/' + name)
+  - name: unknownAnnotations
+    expression: |-
+      variables.setAnnotations.filter(key, key.contains('/') && !(key.split('/')[0] in variables.toolPrefixes)
+        && !(key in variables.routeSettings && variables.annotations[key].matches('^[A-Za-z0-9.,:/-]*$'))).map(key, string(key))
+  - name: routeFilters
+    expression: "['RequestHeaderModifier', 'ResponseHeaderModifier', 'RequestRedirect', 'URLRewrite', 'CORS']"
+  - name: ownNamespace
+    expression: string(dyn(namespaceObject).metadata.name)
+  validations:
+  - expression: |-
+      !variables.routeIsJudged || (variables.endpointDomain != '' && !has(variables.spec.defaultBackend)
+        && variables.hostLists.all(hosts, size(hosts) > 0 && hosts.all(host, host != variables.apiHost
+          && (host == variables.endpointDomain || host.endsWith('.' + variables.endpointDomain)))))
+    message: 'sublet/endpoint-host: give every rule, route and tls entry a host of your own, and remove defaultBackend. You may serve'
+    messageExpression: |-
+      'sublet/endpoint-host: give every rule, route and tls entry a host of your own, and remove defaultBackend. You may serve ' + (variables.endpointDomain == '' ? 'nothing until your file has `network.ingress_ports`'
+        : (variables.endpointDomain == variables.apiHost ? '' : variables.endpointDomain + ' and ')
+          + 'the names under ' + variables.endpointDomain)
+  - expression: |-
+      !variables.routeIsJudged || (variables.new.kind == 'Ingress'
+        ? size(variables.ingressClasses) > 0 && variables.ingressClasses.all(name, name != '' && name == variables.ingress['class'])
+        : size(variables.spec.?parentRefs.orValue([])) > 0 && variables.spec.parentRefs.all(parent,
+          parent.?group.orValue('gateway.networking.k8s.io') == 'gateway.networking.k8s.io'
+          && parent.?kind.orValue('Gateway') == 'Gateway' && parent.name == variables.ingress['gateway']
+          && parent[?'namespace'].orValue('') == variables.ingress['namespace']))
+    message: 'sublet/endpoint-class: the cluster has one way in. Write'
+    messageExpression: |-
+      'sublet/endpoint-class: the cluster has one way in. Write ' + (variables.ingress['class'] != '' ? 'an Ingress with ingressClassName: ' + string(variables.ingress['class'])
+        : 'an HTTPRoute with parentRefs: [{name: ' + string(variables.ingress['gateway'])
+          + ', namespace: ' + string(variables.ingress['namespace']) + '}]')
+  - expression: variables.byEngine || size(variables.unknownAnnotations) == 0
+    message: 'sublet/endpoint-annotation: only annotations for certificates, timeouts, sizes and redirects to HTTPS are admitted, with plain values. Remove:'
+    messageExpression: "'sublet/endpoint-annotation: only annotations for certificates, timeouts, sizes and redirects to HTTPS are admitted, with plain values. Remove: ' + variables.unknownAnnotations.join(', ')"
+  - expression: |-
+      !variables.routeIsJudged || variables.spec.?rules.orValue([]).all(rule, variables.new.kind == 'Ingress'
+        ? rule.?http.?paths.orValue([]).all(entry,
+          has(entry.backend.service) && entry.?path.orValue('').matches('^[A-Za-z0-9/._~:*-]*$'))
+        : rule.?filters.orValue([]).all(step, step.type in variables.routeFilters)
+          && rule.?backendRefs.orValue([]).all(backend,
+            backend.?group.orValue('') == '' && backend.?kind.orValue('Service') == 'Service'
+            && backend[?'namespace'].orValue(variables.ownNamespace) == variables.ownNamespace
+            && backend.?filters.orValue([]).all(step, step.type in variables.routeFilters)))
+    message: 'sublet/endpoint-backend: send plain paths to Services of your own. A route''s filters may change headers, redirect, rewrite or set CORS.'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: sublet-routes
+spec:
+  policyName: sublet-routes
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: sublet-role-bindings
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: sublet/tenant
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - rbac.authorization.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - rolebindings
+  variables:
+  - name: byAdmin
+    expression: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
+  - name: user
+    expression: string(dyn(request).?userInfo.?username.orValue(''))
+  - name: engineAccounts
+    expression: "'system:serviceaccount:flux-system:'"
+  - name: byEngine
+    expression: variables.byAdmin || variables.user.startsWith(variables.engineAccounts)
+  - name: new
+    expression: dyn(object)
+  - name: ownNamespace
+    expression: string(dyn(namespaceObject).metadata.name)
+  - name: created
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
+  - name: old
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
+  validations:
+  - expression: |-
+      variables.byEngine || variables.new.?subjects.orValue([]).all(subject,
+        (subject.kind == 'ServiceAccount' && subject[?'namespace'].orValue('') in ['', variables.ownNamespace])
+        || (!variables.created && variables.old.?subjects.orValue([]).exists(earlier, earlier == subject)))
+    message: 'sublet/role-subject: bind only ServiceAccounts of this namespace. Others go under `owners` or `viewers` in the tenant''s file.'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: sublet-role-bindings
+spec:
+  policyName: sublet-role-bindings
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: sublet-budgets
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: sublet/tenant
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - policy
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - poddisruptionbudgets
+  variables:
+  - name: byAdmin
+    expression: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
+  - name: user
+    expression: string(dyn(request).?userInfo.?username.orValue(''))
+  - name: engineAccounts
+    expression: "'system:serviceaccount:flux-system:'"
+  - name: byEngine
+    expression: variables.byAdmin || variables.user.startsWith(variables.engineAccounts)
+  - name: created
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
+  - name: new
+    expression: dyn(object)
+  - name: spec
+    expression: variables.new.spec
+  - name: old
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
+  validations:
+  - expression: |-
+      variables.byEngine || (!variables.created && variables.spec == variables.old.spec)
+      || string(variables.spec.?maxUnavailable.orValue(0)).matches('^[1-9]')
+      || string(variables.spec.?minAvailable.orValue(1)) in ['0', '0%']
+    message: 'sublet/disruption-budget: write `maxUnavailable: 1`, or more, in place of minAvailable.'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: sublet-budgets
+spec:
+  policyName: sublet-budgets
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: sublet-platform-objects
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: sublet/tenant
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - rbac.authorization.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - roles
+      - rolebindings
+    - apiGroups:
+      - ""
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - persistentvolumeclaims
+    - apiGroups:
+      - networking.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - ingresses
+  variables:
+  - name: deleted
+    expression: dyn(request).?operation.orValue('') == 'DELETE'
+  - name: created
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
+  - name: old
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
+  - name: new
+    expression: dyn(object)
+  - name: isolation
+    expression: string(dyn(namespaceObject).metadata.labels[?'sublet/isolation'].orValue(''))
+  - name: tenant
+    expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
+  - name: isSublets
+    expression: |-
+      (variables.deleted ? [variables.old] : [variables.old, variables.new]).exists(version,
+        version.kind == 'PersistentVolumeClaim' ? 'sublet/dataset' in version.metadata.?labels.orValue({})
+        : version.kind == 'Ingress' ? variables.isolation != 'namespace' && version.metadata.?name.orValue('') == variables.tenant
+        : version.metadata.?name.orValue('').startsWith('sublet-') || 'sublet/tenant' in version.metadata.?labels.orValue({}))
+  - name: byAdmin
+    expression: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
+  - name: user
+    expression: string(dyn(request).?userInfo.?username.orValue(''))
+  - name: engineAccounts
+    expression: "'system:serviceaccount:flux-system:'"
+  - name: byEngine
+    expression: variables.byAdmin || variables.user.startsWith(variables.engineAccounts)
+  - name: byKeeper
+    expression: |-
+      variables.byEngine || variables.user.startsWith('system:serviceaccount:kube-system:')
+      || (variables.user.startsWith('system:') && !variables.user.startsWith('system:serviceaccount:'))
+  validations:
+  - expression: "!variables.isSublets || (variables.byKeeper && (variables.deleted || !has(variables.new.metadata.ownerReferences)))"
+    message: 'sublet/sublet-object: this is Sublet''s to write, as are all Roles and RoleBindings named sublet-... To change it, edit the tenant''s file.'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: sublet-platform-objects
+spec:
+  policyName: sublet-platform-objects
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: sublet-platform-object-deletion
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: sublet/tenant
+        operator: Exists
+    resourceRules:
+    - apiGroups:
+      - rbac.authorization.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - DELETE
+      resources:
+      - roles
+      - rolebindings
+    - apiGroups:
+      - ""
+      apiVersions:
+      - "*"
+      operations:
+      - DELETE
+      resources:
+      - persistentvolumeclaims
+    - apiGroups:
+      - networking.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - DELETE
+      resources:
+      - ingresses
+  variables:
+  - name: deleted
+    expression: dyn(request).?operation.orValue('') == 'DELETE'
+  - name: created
+    expression: oldObject == null || !has(dyn(oldObject).metadata)
+  - name: old
+    expression: 'variables.created ? dyn(object) : dyn(oldObject)'
+  - name: new
+    expression: dyn(object)
+  - name: isolation
+    expression: string(dyn(namespaceObject).metadata.labels[?'sublet/isolation'].orValue(''))
+  - name: tenant
+    expression: string(dyn(namespaceObject).metadata.labels['sublet/tenant'])
+  - name: isSublets
+    expression: |-
+      (variables.deleted ? [variables.old] : [variables.old, variables.new]).exists(version,
+        version.kind == 'PersistentVolumeClaim' ? 'sublet/dataset' in version.metadata.?labels.orValue({})
+        : version.kind == 'Ingress' ? variables.isolation != 'namespace' && version.metadata.?name.orValue('') == variables.tenant
+        : version.metadata.?name.orValue('').startsWith('sublet-') || 'sublet/tenant' in version.metadata.?labels.orValue({}))
+  - name: byAdmin
+    expression: "'system:masters' in dyn(request).?userInfo.?groups.orValue([])"
+  - name: user
+    expression: string(dyn(request).?userInfo.?username.orValue(''))
+  - name: engineAccounts
+    expression: "'system:serviceaccount:flux-system:'"
+  - name: byEngine
+    expression: variables.byAdmin || variables.user.startsWith(variables.engineAccounts)
+  - name: byKeeper
+    expression: |-
+      variables.byEngine || variables.user.startsWith('system:serviceaccount:kube-system:')
+      || (variables.user.startsWith('system:') && !variables.user.startsWith('system:serviceaccount:'))
+  validations:
+  - expression: "!variables.isSublets || (variables.byKeeper && (variables.deleted || !has(variables.new.metadata.ownerReferences)))"
+    message: 'sublet/sublet-object: this is Sublet''s to write, as are all Roles and RoleBindings named sublet-... To change it, edit the tenant''s file.'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: sublet-platform-object-deletion
+spec:
+  policyName: sublet-platform-object-deletion
   validationActions:
   - Deny

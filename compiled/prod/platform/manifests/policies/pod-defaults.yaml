@@ -566,3 +566,42 @@ metadata:
   name: sublet-local-serving
 spec:
   policyName: sublet-local-serving
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata:
+  name: sublet-disruption-budgets
+spec:
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - policy
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - poddisruptionbudgets
+    namespaceSelector:
+      matchLabels:
+        sublet/isolation: namespace
+  failurePolicy: Fail
+  reinvocationPolicy: IfNeeded
+  variables:
+  - name: budget
+    expression: dyn(object).?spec.orValue({})
+  mutations:
+  - patchType: JSONPatch
+    jsonPatch:
+      expression: |-
+        (string(variables.budget.?minAvailable.orValue(0)) in ['0', '0%'] ? [] :
+        [JSONPatch{op: 'remove', path: '/spec/minAvailable'}, JSONPatch{op: 'add', path: '/spec/maxUnavailable', value: 1}])
+        + ([JSONPatch{op: 'add', path: '/spec/unhealthyPodEvictionPolicy', value: 'AlwaysAllow'}])
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicyBinding
+metadata:
+  name: sublet-disruption-budgets
+spec:
+  policyName: sublet-disruption-budgets

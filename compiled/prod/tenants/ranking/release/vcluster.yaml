@@ -680,6 +680,9 @@ spec:
           enabled: true
         runtimeClasses:
           enabled: false
+    integrations:
+      metricsServer:
+        enabled: true
     policies:
       podSecurityStandard: baseline
     networking:

@@ -643,6 +643,9 @@ sync:
       enabled: true
     runtimeClasses:
       enabled: false
+integrations:
+  metricsServer:
+    enabled: true
 policies:
   podSecurityStandard: baseline
 networking:
