@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from sublet.component import Cluster, Document, Files, Pool, Scaleway, backend
+from sublet.component import Cluster, Document, Files, Oidc, Pool, Scaleway, backend, names
+
+from .readers import narrowed_role, teams_use_iam
 
 SERVES = ("cluster.scaleway",)
 
@@ -13,6 +15,7 @@ def platform(cluster: Cluster) -> Files:
     sources = sorted(Path(__file__).with_name("terraform").glob("*.tf"))
     return {
         **{f"terraform/{source.name}": source.read_text(encoding="utf-8") for source in sources},
+        **({"manifests/base/kapsule.yaml": narrowed_role()} if teams_use_iam(cluster) else {}),
         "terraform/backend.tf": backend(cluster, "terraform"),
         "terraform/terraform.tfvars.json": variables(cluster, cluster.spec.scaleway),
     }
@@ -31,8 +34,17 @@ def variables(cluster: Cluster, scaleway: Scaleway) -> Document:
         "api_allow": [str(each) for each in scaleway.api_allow],
         "private_nodes": scaleway.private_nodes,
         "network": {"nodes": str(network.nodes[0]), "pods": str(network.pods[0]), "services": str(network.services[0])},
+        "oidc": _oidc(scaleway.oidc) if scaleway.oidc else None,
+        "file_systems": {
+            name: dataset.scaleway.gigabytes for name, dataset in cluster.spec.datasets.items() if dataset.scaleway
+        },
         "pools": {name: _pool(pool) for name, pool in cluster.pools.items()},
     }
+
+
+def _oidc(oidc: Oidc) -> Document:
+    claims = {"username_claim": oidc.username_claim, "groups_claim": oidc.groups_claim}
+    return {"issuer": oidc.issuer, "client_id": oidc.client_id, **claims, "prefix": names.OIDC_PREFIX}
 
 
 def _pool(pool: Pool) -> Document:

@@ -1,9 +1,6 @@
 """How owners reach a vCluster from outside: one host name for route, certificate and kubeconfig."""
 
-from sublet.component import Document, Oidc, Tenant
-
-# Keeps a provider's names from colliding with Kubernetes' own, such as system:masters.
-OIDC_PREFIX = "oidc:"
+from sublet.component import Document, Oidc, Tenant, names
 
 
 def oidc_arguments(tenant: Tenant) -> list[str]:
@@ -13,9 +10,9 @@ def oidc_arguments(tenant: Tenant) -> list[str]:
         f"--oidc-issuer-url={access.oidc.issuer}",
         f"--oidc-client-id={access.oidc.client_id}",
         f"--oidc-username-claim={access.oidc.username_claim}",
-        f"--oidc-username-prefix={OIDC_PREFIX}",
+        f"--oidc-username-prefix={names.OIDC_PREFIX}",
         f"--oidc-groups-claim={access.oidc.groups_claim}",
-        f"--oidc-groups-prefix={OIDC_PREFIX}",
+        f"--oidc-groups-prefix={names.OIDC_PREFIX}",
     ]
 
 

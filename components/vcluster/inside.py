@@ -6,11 +6,10 @@ from sublet.component import (
     Tenant,
     debugging_inside,
     mutations_inside,
+    names,
     resource,
     viewer_rules,
 )
-
-from .access import OIDC_PREFIX
 
 _RBAC = "rbac.authorization.k8s.io"
 # As KAI's chart has them on the host. Nothing schedules inside, so any other class needs only its name.
@@ -60,7 +59,7 @@ def _people(tenant: Tenant) -> list[Document]:
         ("sublet-owners", "cluster-admin", tenant.owners),
         ("sublet-viewers", "sublet-viewers", tenant.viewers),
     ):
-        people = [subject.in_a_binding(OIDC_PREFIX) for subject in subjects if subject.kind != "ServiceAccount"]
+        people = [subject.in_a_binding(names.OIDC_PREFIX) for subject in subjects if subject.kind != "ServiceAccount"]
         reference = {"apiGroup": _RBAC, "kind": "ClusterRole", "name": role}
         objects.append(resource(f"{_RBAC}/v1", "ClusterRoleBinding", name, roleRef=reference, subjects=people))
     return objects

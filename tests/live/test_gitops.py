@@ -147,7 +147,7 @@ def test_every_reference_leads_to_something(repo):
             assert ("Role", each["roleRef"]["name"]) in by_name
         if kind.endswith("PolicyBinding"):
             assert (kind.removesuffix("Binding"), spec["policyName"]) in by_name
-    for example in (each for tenant in repo.tenants for each in repo.objects(tenant, folder="examples")):
+    for example in (each for tenant in repo.tenants for each in repo.objects(tenant, "Pod", "examples")):
         assert ("Queue", example["metadata"]["labels"]["kai.scheduler/queue"]) in by_name
     values = repo.values("platform", "gpu-operator")
     plugin, mig = (values[part]["config"] for part in ("devicePlugin", "migManager"))

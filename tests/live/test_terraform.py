@@ -6,9 +6,10 @@ import pytest
 
 from tests.support import built
 from tests.support.programs import run
+from tests.support.repo import OIDC
 
 pytestmark = pytest.mark.usefixtures("real_programs")
-LOCKED_DOWN = {"state_bucket": "acme-state", "private_nodes": True, "api_allow": ["192.0.2.0/24"]}
+LOCKED_DOWN = {"state_bucket": "acme-state", "private_nodes": True, "api_allow": ["192.0.2.0/24"], "oidc": OIDC}
 
 MOCKED_TEST = """
 mock_provider "scaleway" {
@@ -53,6 +54,7 @@ def test_local_state_lies_outside_compiled_and_is_ignored_by_git(mixed):
                 'contains([for rule in scaleway_k8s_acl.this[0].acl_rules : rule.ip], "192.0.2.0/24")',
                 "alltrue([for pool in scaleway_k8s_pool.gpu : pool.public_ip_disabled])",
                 "scaleway_vpc_gateway_network.this[0].ipam_config[0].push_default_route",
+                'scaleway_k8s_cluster.this.open_id_connect_config[0].groups_prefix == "oidc:"',
             ],
         ),
     ],
@@ -65,10 +67,13 @@ def test_the_real_provider_accepts_it(repo, tmp_path, scaleway, conditions):
     mirror.mkdir(parents=True)
     shutil.copy(provider, mirror / "terraform-provider-scaleway_v2.81.0")
     repo.set("platform", scaleway=scaleway, pools={"burst": {"type": "L4-1-24G", "nodes": 0, "max_nodes": 2}})
+    repo.set("platform", datasets={"scans": {"scaleway": {"size": "2T"}}})
     folder = repo.compiled().output() / "terraform"
     conditions = [
         *conditions,
         'scaleway_k8s_cluster.this.cni == "cilium" && !scaleway_k8s_cluster.this.delete_additional_resources',
+        'scaleway_file_filesystem.dataset["scans"].size_in_gb == 2000',
+        'contains(scaleway_k8s_cluster.this.tags, "scw-filestorage-csi")',
         'scaleway_k8s_cluster.this.service_dns_ip == "10.32.0.10"',
         'scaleway_k8s_pool.gpu["whole"].autoscaling && scaleway_k8s_pool.gpu["whole"].max_size == 4',
         'scaleway_k8s_pool.gpu["burst"].size == 0 && !scaleway_k8s_pool.gpu["mig"].autoscaling',

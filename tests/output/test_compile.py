@@ -74,6 +74,9 @@ def test_clusters_of_a_fleet_share_classes_and_nothing_else(repo):
 def test_switching_engine_changes_only_the_wiring(repo):
     flux = output(repo.set("platform", **EXISTING).compiled())
     argocd = output(repo.set("platform", gitops={"engine": "argocd"}).compiled())
+    # Admission must know the engine's accounts.
+    rules = "fleet/platform/manifests/policies/admission.yaml"
+    assert flux.pop(rules).replace(b":flux-system:", b":argocd:") == argocd.pop(rules)
     for path, _ in flux.items() ^ argocd.items():
         assert {"gitops", "release", "bootstrap"} & set(path.split("/")) or path == "fleet/platform/README.md"
 

@@ -50,6 +50,22 @@ variable "network" {
   type        = object({ nodes = string, pods = string, services = string })
 }
 
+variable "oidc" {
+  description = "The identity provider that the Kubernetes API trusts besides IAM. Null for none."
+  type = object({
+    issuer         = string
+    client_id      = string
+    username_claim = string
+    groups_claim   = string
+    prefix         = string
+  })
+}
+
+variable "file_systems" {
+  description = "The size in GB of each dataset on File Storage, by name."
+  type        = map(number)
+}
+
 variable "pools" {
   description = "Node pools, by name."
   type = map(object({

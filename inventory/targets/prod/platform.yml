@@ -4,6 +4,7 @@ parameters:
   cluster:
     kubernetes: "1.36"
     scaleway: {zone: fr-par-2}    # for a cluster that exists, replace this with its `network`
+    # Owners sign in once `scaleway` also has `iam: {groups: {<owner>: <IAM group's ID>}}`, or `oidc`.
     gitops:
       engine: flux                # or argocd
       url: https://git.example.com/platform.git

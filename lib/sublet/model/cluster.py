@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from packaging.version import Version
 
 from sublet.base.findings import Place
-from sublet.model import names
+from sublet.model import names, sign_in
 from sublet.model.network import Network
 from sublet.model.pool import Grant, Offer, Pool
 from sublet.model.release import Release
@@ -179,9 +179,10 @@ class Cluster:
 
     @cached_property
     def people(self) -> set[Subject]:
-        """Every owner and viewer that a tenant's file names."""
+        """Every owner and viewer that a tenant's file names, as written and as the host knows them."""
         specs = [tenant.spec for tenant in self.tenants.values()]
-        return {Subject.of(person) for spec in specs for person in (*spec.owners, *spec.viewers)}
+        named = {Subject.of(person) for spec in specs for person in (*spec.owners, *spec.viewers)}
+        return named | {sign_in.on_host(self.spec.scaleway, subject) for subject in named}
 
     @property
     def monitoring(self) -> Monitoring | None:

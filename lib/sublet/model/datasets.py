@@ -10,6 +10,7 @@ from sublet.model import names
 if TYPE_CHECKING:
     from sublet.model.cluster import Cluster
     from sublet.model.tenant import Tenant
+    from sublet.spec.shared import Dataset
 
 # A quota counts what a claim asks for, and no driver reads the size of a volume that exists already.
 _CLAIM_SIZE = "1Ki"
@@ -17,6 +18,7 @@ QUOTA_BYTES = 1024 * 1024
 MOUNT_OPTIONS = ["ro", "nodev", "nosuid"]
 NAMESPACE_INSIDE = "default"
 _NFS_DRIVER = "nfs.csi.k8s.io"
+_SCALEWAY_DRIVER = "filestorage.csi.scaleway.com"
 
 
 def volume_source(cluster: Cluster, name: str) -> dict[str, Any] | None:
@@ -32,6 +34,13 @@ def volume_source(cluster: Cluster, name: str) -> dict[str, Any] | None:
             secret = {"name": dataset.csi.secret, "namespace": names.SYSTEM_NAMESPACE}
             source |= {"nodeStageSecretRef": secret, "nodePublishSecretRef": dict(secret)}
         return {"csi": source}
+    if dataset.scaleway and dataset.scaleway.id:
+        region = dataset.scaleway.id.partition("/")[0]
+        in_region = {"key": f"topology.{_SCALEWAY_DRIVER}/region", "operator": "In", "values": [region]}
+        return {
+            "csi": {"driver": _SCALEWAY_DRIVER, "volumeHandle": dataset.scaleway.id, "readOnly": True},
+            "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [in_region]}]}},
+        }
     return None
 
 
@@ -76,5 +85,10 @@ def through_csi(tenant: Tenant) -> list[str]:
 
 def drivers(cluster: Cluster) -> list[str]:
     """The CSI drivers that could mount one of the cluster's datasets."""
-    sources = [volume_source(cluster, name) or {} for name in cluster.spec.datasets]
-    return sorted({source["csi"]["driver"] if "csi" in source else _NFS_DRIVER for source in sources})
+    return sorted({_driver(dataset) for dataset in cluster.spec.datasets.values()})
+
+
+def _driver(dataset: Dataset) -> str:
+    if dataset.csi:
+        return dataset.csi.driver
+    return _SCALEWAY_DRIVER if dataset.scaleway else _NFS_DRIVER

@@ -28,6 +28,7 @@ READ_ONLY_CLAIMS = "sublet/read-only-claims"
 GPU = "nvidia.com/gpu"  # a resource, and the taint that the GPU Operator's pods already tolerate
 FRACTION = "gpu-fraction"
 ADMISSION = "admissionregistration.k8s.io"
+OIDC_PREFIX = "oidc:"  # keeps a provider's names from colliding with Kubernetes' own, such as system:masters
 SCHEDULER = "kai-scheduler"
 KAI_NAMESPACE = "kai-scheduler"
 SYSTEM_NAMESPACE = "sublet-system"

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from sublet.base.findings import Place
-from sublet.model import allowance, footprint, names
+from sublet.model import allowance, footprint, names, sign_in
 from sublet.model.cluster import Cluster
 from sublet.model.facts import facts
 from sublet.model.openings import Opening, openings
@@ -83,8 +83,9 @@ class Tenant:
         return [] if self.retired else [Subject.of(viewer) for viewer in self.spec.viewers]
 
     def on_host(self, subjects: list[Subject]) -> list[Subject]:
-        """Those that get rights on the host. People sign in to a vCluster that has a `host`; an account cannot."""
-        return [subject for subject in subjects if subject.kind == "ServiceAccount" or not self.host]
+        """Those with rights on the host, by their names there. A vCluster with a `host` signs people in itself."""
+        entering = [subject for subject in subjects if subject.kind == "ServiceAccount" or not self.host]
+        return [sign_in.on_host(self.cluster.spec.scaleway, subject) for subject in entering]
 
     @property
     def endpoint_domain(self) -> str | None:

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from sublet.spec.base import Mistake, Section
 from sublet.spec.fields import DISTINCT, Cidrs, Group, Host, Minor, Name, Ports, Text, Version, between, matching
 from sublet.spec.hardware import GpuModel, NodeType
+from sublet.spec.kapsule import Iam
 from sublet.spec.markers import OpenIfAbsent
 from sublet.spec.pool import LabelKey, LabelValue, PoolSpec
 from sublet.spec.quantity import Count
@@ -42,6 +43,25 @@ class UpgradeWindow(Section):
     """Start of the two-hour window, in UTC."""
 
 
+class Oidc(Section):
+    issuer: HttpsUrl
+    """The identity provider."""
+    client_id: Token
+    """A public client, so that kubeconfigs need no secret."""
+    username_claim: Token = "email"
+    """The claim that names a user."""
+    groups_claim: Token = "groups"
+    """The claim that lists a user's groups."""
+    scopes: tuple[Token, ...] = ("email", "groups")
+    """Scopes to ask for, besides `openid`."""
+    addresses: Annotated[Cidrs, OpenIfAbsent("the whole internet")] = ()
+    """The issuer's addresses. Without them, control planes may reach the internet on the issuer's port."""
+
+    @property
+    def port(self) -> int:
+        return urlsplit(self.issuer).port or 443
+
+
 class Scaleway(Section):
     zone: Zone
     """Where every pool runs."""
@@ -57,6 +77,10 @@ class Scaleway(Section):
     """Nodes have no public address and reach the internet through a gateway."""
     state_bucket: Host | None = None
     """Object Storage bucket for Terraform's state. Without it, state is kept in `state/`, outside git."""
+    iam: Iam = Field(default_factory=Iam)
+    """Who is behind the names in `owners` and `viewers`, for those who sign in with Scaleway's IAM."""
+    oidc: Oidc | None = None
+    """An identity provider that the cluster's own API trusts, for every name that `iam` lacks."""
 
     @property
     def region(self) -> str:
@@ -102,25 +126,6 @@ class NetworkSpec(Section):
     """The ports behind the `kubernetes` Service."""
     dns: Cidrs = ()
     """The address of a node-local DNS cache, if there is one."""
-
-
-class Oidc(Section):
-    issuer: HttpsUrl
-    """The identity provider."""
-    client_id: Token
-    """A public client, so that kubeconfigs need no secret."""
-    username_claim: Token = "email"
-    """The claim that names a user."""
-    groups_claim: Token = "groups"
-    """The claim that lists a user's groups."""
-    scopes: tuple[Token, ...] = ("email", "groups")
-    """Scopes to ask for, besides `openid`."""
-    addresses: Annotated[Cidrs, OpenIfAbsent("the whole internet")] = ()
-    """The issuer's addresses. Without them, control planes may reach the internet on the issuer's port."""
-
-    @property
-    def port(self) -> int:
-        return urlsplit(self.issuer).port or 443
 
 
 class Access(Section):

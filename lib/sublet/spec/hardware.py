@@ -71,6 +71,8 @@ class Listing:
     zones: tuple[str, ...]
     price: Decimal | None
     price_date: date | None = None
+    file_systems: int | None = None
+    """How many of Scaleway's File Storage one node attaches, if that is known."""
 
 
 @dataclass(frozen=True)

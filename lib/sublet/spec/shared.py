@@ -5,9 +5,9 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from sublet.spec.base import Mistake, Section
-from sublet.spec.fields import DISTINCT, POSITIVE, Host, Name, Ports, Text, matching
+from sublet.spec.fields import DISTINCT, Host, Name, Ports, Text, matching
+from sublet.spec.kapsule import FileStorage
 from sublet.spec.markers import OpenIfAbsent
-from sublet.spec.quantity import Bytes
 
 TierName = Annotated[Text, matching(r"[A-Za-z0-9_][A-Za-z0-9_.-]*", "a tier's name", "write it like standard")]
 Address = Annotated[
@@ -88,17 +88,12 @@ class CsiSource(Section):
     """A Secret in `sublet-system`, which you create, for a driver that needs credentials to mount."""
 
 
-class ScalewaySource(Section):
-    size: Annotated[Bytes, POSITIVE]
-    """Of the File Storage that Terraform creates."""
-
-
 class Dataset(Offered):
     nfs: NfsSource | None = None
     """An NFS export."""
     csi: CsiSource | None = None
     """Or an existing volume of a CSI driver that many nodes can mount at once."""
-    scaleway: ScalewaySource | None = None
+    scaleway: FileStorage | None = None
     """Or Scaleway File Storage."""
 
     @model_validator(mode="after")

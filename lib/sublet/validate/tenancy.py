@@ -120,9 +120,9 @@ def _bindings(tenant: Tenant, output: Output) -> Iterator[Finding]:
         for entry in binding.get("subjects") or ():
             subject, excess = _subject(entry, tenant.namespace), None
             bound.add(subject)
-            if subject in owners or subject.namespace == tenant.namespace:
+            if subject in (*owners, *tenant.on_host(owners)) or subject.namespace == tenant.namespace:
                 excess = _beyond_the_tier(tenant, binding, roles)
-            elif subject in viewers:
+            elif subject in (*viewers, *tenant.on_host(viewers)):
                 excess = _beyond_viewing(binding, roles)
             elif _is_foreign(tenant, subject):
                 message = f"{subject.name} is no owner of {tenant.name}, and gets rights in its namespace"

@@ -8,6 +8,9 @@ resource "scaleway_k8s_cluster" "this" {
   service_cidr       = var.network.services
   service_dns_ip     = cidrhost(var.network.services, 10)
 
+  # This tag makes Kapsule run the File Storage driver.
+  tags = length(var.file_systems) > 0 ? ["scw-filestorage-csi"] : null
+
   # True would delete the tenants' volumes along with the cluster.
   delete_additional_resources = false
 
@@ -15,6 +18,19 @@ resource "scaleway_k8s_cluster" "this" {
     enable                        = true
     maintenance_window_day        = var.upgrade_window.day
     maintenance_window_start_hour = var.upgrade_window.hour
+  }
+
+  dynamic "open_id_connect_config" {
+    for_each = var.oidc[*]
+
+    content {
+      issuer_url      = var.oidc.issuer
+      client_id       = var.oidc.client_id
+      username_claim  = var.oidc.username_claim
+      username_prefix = var.oidc.prefix
+      groups_claim    = [var.oidc.groups_claim]
+      groups_prefix   = var.oidc.prefix
+    }
   }
 
   lifecycle {

@@ -1,0 +1,18 @@
+"""Signing in through IAM takes `KubernetesReadOnly`, whose role reads every namespace's pods, logs and ConfigMaps."""
+
+from sublet.component import KEEP, Cluster, Document, resource
+
+
+def teams_use_iam(cluster: Cluster) -> bool:
+    return any(subject.name.startswith("scaleway:") for subject in cluster.people)
+
+
+def narrowed_role() -> Document:
+    """Kapsule does not undo an edit. What is left shows the nodes, which every vCluster does too."""
+    rules = [
+        {"apiGroups": [group], "resources": ["nodes"], "verbs": ["get", "list", "watch"]}
+        for group in ("", "metrics.k8s.io")
+    ]
+    return resource(
+        "rbac.authorization.k8s.io/v1", "ClusterRole", "scaleway:cluster-read", annotations=KEEP, rules=rules
+    )
