@@ -11,7 +11,6 @@ from tools.bench.measure import Command
 
 SUBLET = Path(sys.executable).with_name("sublet")
 TENANTS, PER_CLUSTER = 1000, 100
-_CEILINGS = "    ceilings: {cpu: 64}\n    self_service: {tenants: 1}\n"
 
 
 def _commands(root: Path, log: Path) -> dict[str, Command]:
@@ -20,8 +19,8 @@ def _commands(root: Path, log: Path) -> dict[str, Command]:
 
     fleet = fleets.members(TENANTS, PER_CLUSTER)
     fleets.create(root, fleet)
-    with (root / "inventory/classes/tier/standard.yml").open("a") as tier:
-        tier.write(_CEILINGS)
+    tier = root / "inventory/classes/tier/standard.yml"
+    tier.write_text(tier.read_text().replace("  tier:\n", "  tier:\n    self_service: {tenants: 1}\n"))
     # With compiled/ committed, `review` has the most to do: it renders both sides.
     run(SUBLET, "compile")
     fleets.commit(root)
