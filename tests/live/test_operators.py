@@ -46,6 +46,10 @@ class Home:
             return self.inside.kubectl("--namespace", self.namespace, *arguments, input=json.dumps(document))
         return self.lab.kubectl("ml", *arguments, document=document)
 
+    def spec(self, document):
+        (stored,) = json.loads(self.kubectl("get", "--output=json", document=document).stdout)["items"]
+        return stored["spec"]
+
     def patch(self, document, change):
         self.kubectl("patch", "--type=merge", "--patch", json.dumps(change), document=document)
 
@@ -105,14 +109,14 @@ def example(name, called=None):
 
 
 def submit(home, document, *gangs):
-    """Sending the manifest again, in any of kubectl's ways, is accepted and replaces no pod."""
+    """Sending the manifest again, in any of kubectl's ways, is accepted and leaves its spec as it is."""
     home.kubectl("apply", document=document)
     home.expect(document, *gangs)
-    spec = home.kubectl("get", "--output=jsonpath={.spec}", document=document).stdout
+    spec = home.spec(document)
     relabelled = merged(document, {"metadata": {"labels": {"version": "2"}}})
     for command in (["apply"], ["apply", "--server-side", "--force-conflicts"]):
         home.kubectl(*command, document=relabelled)
-        assert home.kubectl("get", "--output=jsonpath={.spec}", document=document).stdout == spec
+        assert home.spec(document) == spec
 
 
 def suspend_and_resume(home, document, switch, gang):
@@ -136,8 +140,7 @@ def test_a_job_set(home):
     (leader,) = home.pods(exclusive, 1)
     assert SIZE not in leader["metadata"]["annotations"]
     if not home.inside:
-        stored = json.loads(home.kubectl("get", "--output=json", document=exclusive).stdout)
-        assert stored["spec"]["replicatedJobs"][0]["template"]["metadata"]["annotations"] == {
+        assert home.spec(exclusive)["replicatedJobs"][0]["template"]["metadata"]["annotations"] == {
             "kai.scheduler/batch-min-member": "1"
         }
 
