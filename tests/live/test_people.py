@@ -93,6 +93,7 @@ def test_owners_cannot_change_who_has_access(platform, kind, who):
         platform.api.call("DELETE", f"{path}?dryRun=All&labelSelector=sublet/tenant", **who),
     ):
         assert "sublet/sublet-object:" in reply.message
+    assert "sublet/sublet-object:" in create(platform, merged(role(), {"metadata": {"name": "sublet-x"}}), who).message
     friend = role_binding({"kind": "User", "name": "friend"}, to="sublet-owners")
     assert "sublet/role-subject:" in create(platform, friend, who).message
 

@@ -8,8 +8,10 @@
   message: >-
     this is Sublet's to write, as are all Roles and RoleBindings named sublet-... To change it, edit the tenant's file.
   cases:
-  - about: taking a name of Sublet's
+  - {about: posing as a dataset's claim, like: claim, denied: {labels: {sublet/dataset: any}}}
+  - about: having an operator take a name of Sublet's
     like: role
+    by: operator
     denied: {name: sublet-extra}
     admitted: {name: my-sublet}
   - about: editing a Role of Sublet's
@@ -42,6 +44,7 @@
   - about: taking over the way in to a vCluster
     like: ingress
     tenant: exhibitor
+    by: operator
     denied: {name: exhibitor}
     admitted: {name: exhibitor-x-default-x-exhibitor}
 
