@@ -1,6 +1,6 @@
 """A tenant's place on the host: its namespace, quota, and who may enter."""
 
-from sublet.component import KEEP, Cluster, Document, Files, Tenant, names, owned, resource
+from sublet.component import FACTS, KEEP, Cluster, Document, Files, Tenant, names, owned, resource
 
 from .datasets import volumes_and_claims
 from .quota import limit_range, resource_quotas
@@ -10,21 +10,7 @@ from .retirement import stop_workloads
 SERVES = ("cluster.retirement_image", "tenant.datasets", "tenant.quota", "tenant.viewers", "tier.workloads")
 
 # Written even when empty. After a change of engine, an annotation that is left out would keep its old value.
-_NO_FACTS = dict.fromkeys(
-    (
-        names.GRANTS,
-        names.SHARE_POOLS,
-        names.PRIORITY_CLASSES,
-        names.REGISTRIES,
-        names.FLAGS,
-        names.LIMITS,
-        names.NETWORKS,
-        names.OWNER_ACCOUNTS,
-        names.ENDPOINT_DOMAIN,
-        names.READ_ONLY_CLAIMS,
-    ),
-    "",
-)
+_NO_FACTS = dict.fromkeys(FACTS, "")
 
 
 def platform(cluster: Cluster) -> Files:

@@ -11,7 +11,7 @@ Policy Pool REPLACE Release Scaleway Tenant backend bytes_text cel_literal cpu_t
 footprint in_force markdown names own_settings owned owner_rules plain policies reserved_nodes resource
 tier_settings
 allowance debugging_inside count_or_bytes_text
-datasets viewer_rules ways
+FACTS datasets viewer_rules ways
 """
 
 

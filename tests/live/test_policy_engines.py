@@ -10,7 +10,7 @@ from tests.support import built, escapes
 from tests.support.escapes import ALLOWED, DENIED
 from tests.support.host import namespace
 from tests.support.lab import EXAMPLES, GROUPER
-from tests.support.objects import POOL, asks, pod, pod_group
+from tests.support.objects import POOL, asks, budget, pod, pod_group
 from tests.support.offline import mutated
 from tests.support.programs import run
 from tests.support.repo import load_all
@@ -107,6 +107,8 @@ MUTATED = {
     "sublet-gangs": ("choosy", merged(EXAMPLES["ray-cluster"], {"metadata": {"labels": {POOL: "whole"}}})),
     "sublet-gang-groups": ("genomics", GANG_GROUP),
     "sublet-local-serving": ("choosy", EXAMPLES["inference-service"]),
+    "sublet-disruption-budgets": ("publisher", budget(minAvailable=1)),
+    "sublet-datasets": ("publisher", pod(volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "speech"}}])),
 }
 
 
@@ -116,8 +118,9 @@ def test_kyverno_fills_in_what_the_api_server_would(kyverno, repo, tmp_path, nam
     policies = {each["metadata"]["name"]: each["spec"] for each in repo.objects("platform", "MutatingPolicy")}
     assert policies.keys() == MUTATED.keys()
     (sent,) = placed(repo, [MUTATED[name]])
-    expected = mutated([policies[name]], sent, repo.one(MUTATED[name][0], "Namespace"), user=GROUPER)
-    assert expected != sent
+    home = repo.one(MUTATED[name][0], "Namespace")
+    assert mutated([policies[name]], sent, home, user=GROUPER) != sent
+    expected = mutated(list(policies.values()), sent, home, user=GROUPER)
 
     user = {"apiVersion": "cli.kyverno.io/v1alpha1", "kind": "UserInfo", "userInfo": {"username": GROUPER}}
     (tmp_path / "user.yaml").write_text(to_yaml(user))

@@ -1,13 +1,12 @@
 """check, compile and validate."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sublet.base.findings import errors, printable
-from sublet.cli.console import FindingFormat, Findings, OnlyCluster, Root, conclude, count, progress, root_of
+from sublet.cli.console import FindingFormat, Findings, OnlyCluster, Root, Upstream, conclude, count, progress, root_of
 
 
 def check(
@@ -65,16 +64,7 @@ def compile(
 def validate(
     root: Root = None,
     cluster: OnlyCluster = None,
-    upstream: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            envvar="SUBLET_UPSTREAM",
-            exists=True,
-            file_okay=False,
-            help="Read upstream schemas from here, and download none.",
-        ),
-    ] = None,
+    upstream: Upstream = None,
     form: Findings = FindingFormat.text,
     strict: Annotated[
         bool | None,

@@ -20,6 +20,16 @@ Root = Annotated[
     typer.Option(metavar="DIR", help="The platform's folder. Default: the nearest one upward with an inventory."),
 ]
 OnlyCluster = Annotated[str | None, typer.Option("--cluster", metavar="NAME", help="Only this cluster.")]
+Upstream = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        envvar="SUBLET_UPSTREAM",
+        exists=True,
+        file_okay=False,
+        help="Read upstream schemas from here, and download none.",
+    ),
+]
 
 
 class FindingFormat(StrEnum):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sublet.base.findings import printable
-from sublet.cli.console import FindingFormat, Root, conclude, count, root_of
+from sublet.cli.console import FindingFormat, Root, Upstream, conclude, count, root_of
 from sublet.cli.review import DataFormat
 
 if TYPE_CHECKING:
@@ -19,16 +19,6 @@ if TYPE_CHECKING:
 Format = Annotated[DataFormat, typer.Option("--format")]
 Branch = Annotated[str, typer.Option(metavar="NAME", help="The branch that the engine follows.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail if a pinned schema cannot be had.")]
-Upstream = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR",
-        envvar="SUBLET_UPSTREAM",
-        exists=True,
-        file_okay=False,
-        help="Read upstream schemas from here, and download none.",
-    ),
-]
 
 
 def review(

@@ -20,6 +20,7 @@ from sublet.describe.tenant import in_force, own_settings, tier_settings
 from sublet.describe.ways import ways
 from sublet.model import allowance, datasets, footprint, names
 from sublet.model.cluster import Cluster
+from sublet.model.facts import FACTS
 from sublet.model.names import ADMISSION
 from sublet.model.network import METADATA, Network
 from sublet.model.pool import Grant, Offer, Pool
@@ -30,6 +31,7 @@ from sublet.spec.quantity import GI, MI, bytes_text, count_or_bytes_text, cpu_te
 
 __all__ = [
     "ADMISSION",
+    "FACTS",
     "GI",
     "KEEP",
     "METADATA",

@@ -33,7 +33,7 @@
   judges: [owners]
   why: An operator has rights that the tenant lacks, and would use them on its behalf.
   holds: size(variables.refusedFields) == 0
-  message: "the operator would make an Ingress, a network policy or a role from this. Remove:"
+  message: "the operator would make an Ingress, a network policy, a role or a disruption budget from this. Remove:"
   detail: variables.refusedFields.join(', ')
   cases:
   - about: an Ingress from KubeRay

@@ -759,8 +759,8 @@ spec:
     message: 'sublet/priority-label: a label asks for a priority that your tier lacks. Remove it, or use one of:'
     messageExpression: "'sublet/priority-label: a label asks for a priority that your tier lacks. Remove it, or use one of: ' + variables.classes.join(', ')"
   - expression: size(variables.refusedFields) == 0
-    message: 'sublet/operator-field: the operator would make an Ingress, a network policy or a role from this. Remove:'
-    messageExpression: "'sublet/operator-field: the operator would make an Ingress, a network policy or a role from this. Remove: ' + variables.refusedFields.join(', ')"
+    message: 'sublet/operator-field: the operator would make an Ingress, a network policy, a role or a disruption budget from this. Remove:'
+    messageExpression: "'sublet/operator-field: the operator would make an Ingress, a network policy, a role or a disruption budget from this. Remove: ' + variables.refusedFields.join(', ')"
   - expression: |-
       variables.new.kind != 'InferenceService'
       || ['networking.kserve.io/visibility', 'networking.knative.dev/visibility'].all(key,

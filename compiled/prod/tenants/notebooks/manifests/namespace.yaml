@@ -18,11 +18,11 @@ metadata:
     sublet/flags: ""
     sublet/limits: dev=nvidia.com/gpu=4,l4=nvidia.com/gpu=2
     sublet/networks: ""
+    sublet/grace-seconds: "600"
+    sublet/object-kib: "256"
     sublet/owner-accounts: ""
     sublet/endpoint-domain: ""
     sublet/read-only-claims: ""
-    sublet/grace-seconds: "600"
-    sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/compare-options: IgnoreExtraneous

@@ -18,11 +18,11 @@ metadata:
     sublet/flags: ""
     sublet/limits: h100=nvidia.com/mig-3g.40gb=1,l4=nvidia.com/gpu=6
     sublet/networks: ""
+    sublet/grace-seconds: "600"
+    sublet/object-kib: "256"
     sublet/owner-accounts: ""
     sublet/endpoint-domain: ""
     sublet/read-only-claims: ""
-    sublet/grace-seconds: "600"
-    sublet/object-kib: "256"
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/compare-options: IgnoreExtraneous
