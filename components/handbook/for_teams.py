@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sublet.component import (
     Grant,
+    Pool,
     Tenant,
     bytes_text,
     cpu_text,
@@ -80,6 +81,17 @@ def _holdings(tenant: Tenant) -> Iterator[str]:
         yield "\n".join([*header, *rows])
         notes = [_SHARING[pool.mode].format(f"`{pool.name}`") for pool in tenant.pools if pool.mode in _SHARING]
         yield " ".join(["Above a guarantee you borrow idle GPUs, and lose them when their owner asks.", *notes])
+        if exposed := [f"`{pool.name}`" for pool in tenant.pools if _department_borrows(tenant, pool)]:
+            yield (
+                f"While your department borrows on {', '.join(exposed)}, a `train` job can be evicted even within "
+                "your guarantee. It then takes its GPUs back, so keep checkpoints."
+            )
+
+
+def _department_borrows(tenant: Tenant, pool: Pool) -> bool:
+    """KAI judges a claim from outside by the department's total, and may pick any member's work."""
+    grants = tenant.cluster.departments_on(pool).get(tenant.department_on(pool) or "", [])
+    return any(grant.limit > grant.guaranteed for grant in grants)
 
 
 def _connecting(tenant: Tenant) -> Iterator[str]:

@@ -161,9 +161,10 @@ def test_a_finding_names_the_cause_and_the_fix(repo, case):
     assert [word for word in words if word not in text] == []
 
 
-def test_the_mixed_example_draws_two_warnings(mixed):
+def test_the_mixed_example_draws_three_warnings(mixed):
     assert {each["code"] for each in mixed("check", "--format", "json").json["findings"]} == {
         "mps-beside-mig",
+        "no-sign-in",
         "shared-kernel",
     }
 

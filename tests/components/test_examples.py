@@ -149,3 +149,8 @@ def test_every_object_of_a_tenant_is_labelled_and_kept(mixed):
             if each["kind"] not in ("PrometheusRule", "ServiceMonitor"):
                 assert each["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/prune"] == "disabled"
                 assert "Prune=false" in each["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]
+
+
+def test_members_of_a_department_that_borrows_are_told_what_it_costs_them(mixed):
+    told = [name for name in mixed.tenants if "department borrows" in (mixed.output(name) / "README.md").read_text()]
+    assert told == ["genomics"]
