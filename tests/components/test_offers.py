@@ -7,7 +7,7 @@ import pytest
 from sublet.spec.people import Subject
 from sublet.spec.tenant import TenantSpec
 from tests.support.offers import account, offer_all, user, with_publishers
-from tests.support.repo import Repo
+from tests.support.repo import OIDC, Repo, load_all
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +75,81 @@ def test_a_retired_tenant_keeps_no_volume_and_no_viewer(repo):
     with_publishers(repo).set("publisher", state="retired").compiled()
     assert repo.objects("publisher", "PersistentVolume") == []
     assert repo.one("publisher", "RoleBinding", "sublet-viewers")["subjects"] == []
+
+
+BOTH = pytest.mark.parametrize("tenant", ["publisher", "exhibitor"])
+
+
+# `validate` compares the output with the model, so only these would see the model itself go wrong.
+@BOTH
+def test_a_volume_is_read_only_kept_and_for_the_tenants_own_claim(shared, tenant):
+    claims = {
+        claim["metadata"]["labels"]["sublet/dataset"]: {key: claim["metadata"][key] for key in ("namespace", "name")}
+        for claim in shared.objects(tenant, "PersistentVolumeClaim")
+    }
+    assert set(claims) == {"imagenet", "speech"}
+    for name, source in (("imagenet", "nfs"), ("speech", "csi")):
+        volume = shared.one(tenant, "PersistentVolume", f"sublet.{tenant}.{name}")["spec"]
+        assert volume["claimRef"] == claims[name]
+        assert volume["persistentVolumeReclaimPolicy"] == "Retain"
+        assert {"ro", "nodev", "nosuid"} <= set(volume["mountOptions"])
+        assert volume[source]["readOnly"] is True
+
+
+def assert_only_views(role):
+    assert {verb for rule in role["rules"] for verb in rule["verbs"]} == {"get", "list", "watch"}
+    assert {resource for rule in role["rules"] for resource in rule["resources"]} == {"pods", "pods/log", "events"}
+
+
+@BOTH
+def test_viewers_read_pods_logs_and_events_and_nothing_else(shared, tenant):
+    binding = shared.one(tenant, "RoleBinding", "sublet-viewers")
+    assert_only_views(shared.one(tenant, binding["roleRef"]["kind"], binding["roleRef"]["name"]))
+
+
+def test_inside_a_vcluster_too_viewers_only_view_and_are_revoked_by_an_empty_list(repo):
+    def inside():
+        objects = load_all(repo.compiled().values("genomics")["experimental"]["deploy"]["vcluster"]["manifests"])
+        return {(found["kind"], found["metadata"]["name"]): found for found in objects}
+
+    access = {"domain": "k8s.example.com", "oidc": OIDC, "ingress_class": "traefik", "namespace": "traefik"}
+    repo.set("platform", access=access).set("genomics", viewers=["auditors"])
+    objects = inside()
+    binding = objects["ClusterRoleBinding", "sublet-viewers"]
+    assert [subject["name"] for subject in binding["subjects"]] == ["oidc:auditors"]
+    assert_only_views(objects[binding["roleRef"]["kind"], binding["roleRef"]["name"]])
+
+    repo.set("genomics", viewers=None)
+    assert inside()["ClusterRoleBinding", "sublet-viewers"]["subjects"] == []
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("direction", "side", "namespace", "port"), [("egress", "to", "mlflow", 5000), ("ingress", "from", "traefik", 8000)]
+)
+def test_a_service_and_the_controller_get_one_namespace_and_the_listed_port(
+    shared, tenant, direction, side, namespace, port
+):
+    peer = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}}}
+    rules = [rule for policy in shared.objects(tenant, "NetworkPolicy") for rule in policy["spec"][direction]]
+    (rule,) = (rule for rule in rules if peer in rule[side])
+    assert rule == {side: [peer], "ports": [{"protocol": "TCP", "port": port}]}
+
+
+@pytest.mark.parametrize(
+    ("server", "is_reached"),
+    [("203.0.113.5", True), ("[2001:db8::5]", True), ("10.8.0.5", False), ("[fd00::5]", False)],
+)
+def test_an_nfs_server_that_the_internet_rule_reaches_draws_a_warning(repo, server, is_reached):
+    repo.set("platform", datasets={"raw": {"nfs": {"server": server, "path": "/raw"}}})
+    assert bool(repo.findings("dataset-egress")) is is_reached
+
+
+def test_a_public_nfs_server_draws_no_warning_where_no_tier_has_the_internet(repo):
+    repo.set("platform", datasets={"raw": {"nfs": {"server": "203.0.113.5", "path": "/raw"}}})
+    for tier in repo.file("tier.standard").parent.glob("*.yml"):
+        repo.set(f"tier.{tier.stem}", internet=False)
+    assert repo.findings() + repo.findings("dataset-egress") == []
 
 
 def test_a_tenant_cannot_forge_the_series_that_chargeback_reads(shared):

@@ -57,6 +57,10 @@ def test_a_pool_scales_as_the_inventory_says(mixed):
     [
         ("terraform", "scaleway_k8s_cluster.this", "prevent_destroy", "true"),
         ("terraform", "scaleway_k8s_cluster.this", "delete_additional_resources", "false"),
+        # Without a prefix, the identity provider could name a group of Kubernetes' own, or of IAM's.
+        ("terraform", "scaleway_k8s_cluster.this", "username_prefix", "var.oidc.prefix"),
+        ("terraform", "scaleway_k8s_cluster.this", "groups_prefix", "var.oidc.prefix"),
+        ("terraform", "scaleway_file_filesystem.dataset", "prevent_destroy", "true"),
         ("terraform", "scaleway_vpc_private_network.this", "prevent_destroy", "true"),
         ("terraform", "scaleway_k8s_pool.cpu", "public_ip_disabled", "var.private_nodes"),
         ("terraform", "scaleway_k8s_pool.gpu", "public_ip_disabled", "var.private_nodes"),

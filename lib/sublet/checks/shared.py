@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 
 from sublet.base import codes
 from sublet.base.findings import MAX_MISTAKES, Finding, listing, nearest
@@ -19,7 +19,7 @@ NO_INGRESS = codes.error("no-ingress", "A tenant has `ingress_ports`, and the cl
 TENANT_NAMESPACE = codes.error("tenant-namespace", "A service or the ingress controller is in a tenant's namespace.")
 DATASET_EGRESS = codes.warning(
     "dataset-egress",
-    "An `egress` entry reaches a dataset's NFS server, where a pod could read or write it.",
+    "An `egress` entry or a tier's `internet` reaches a dataset's NFS server, where a pod could read or write it.",
     hazard=True,
 )
 
@@ -87,6 +87,15 @@ def no_path_goes_round_a_mount(cluster: Cluster, context: Context) -> Iterator[F
     for name, dataset in cluster.spec.datasets.items():
         with suppress(ValueError):  # a host name's address cannot be known here
             servers[name] = ip_address(dataset.nfs.server.strip("[]") if dataset.nfs else "")
+    if any(tenant.tier.internet and not tenant.private_nodes for tenant in cluster.live_tenants):
+        closed = [ip_network(cidr) for ranges in cluster.network.internet.values() for cidr in ranges]
+        for name, server in servers.items():
+            if not any(server in cidr for cidr in closed):
+                message = (
+                    f"{server} is a public address, so every tenant with `internet` can go round the mount of {name}"
+                )
+                fix = "serve it from a private address, or set `internet: false` in the tiers"
+                yield Finding(DATASET_EGRESS, cluster.place.at("datasets", name, "nfs", "server"), message, fix)
     for tenant in cluster.live_tenants:
         for index, entry in enumerate(tenant.spec.network.egress):
             reached = [name for name, server in servers.items() if server in entry.cidr]
