@@ -5,6 +5,8 @@ from textwrap import dedent
 
 from sublet.component import Cluster
 
+from . import sign_in
+
 
 def readme(cluster: Cluster) -> str:
     parts = [
@@ -15,6 +17,7 @@ def readme(cluster: Cluster) -> str:
         *_credentials(cluster),
         *_engine(cluster),
         *_gpu_operator(cluster),
+        *sign_in.for_platform(cluster),
         *_access(cluster),
     ]
     return "\n\n".join(parts) + "\n"

@@ -17,7 +17,7 @@ from sublet.component import (
     ways,
 )
 
-from . import examples, gangs, shared
+from . import examples, gangs, shared, sign_in
 
 _STATES = {
     "suspended": "**Suspended.** Running pods go on and everything is kept, but no new pod starts.",
@@ -97,7 +97,7 @@ def _department_borrows(tenant: Tenant, pool: Pool) -> bool:
 def _connecting(tenant: Tenant) -> Iterator[str]:
     yield "## Connect"
     if not tenant.has_vcluster:
-        yield "Sign in to the host cluster, then:"
+        yield from sign_in.for_team(tenant)
         yield f"```sh\nkubectl config set-context --current --namespace={tenant.namespace}\n```"
     elif tenant.host:
         yield (
@@ -106,7 +106,7 @@ def _connecting(tenant: Tenant) -> Iterator[str]:
         )
         yield "```sh\nexport KUBECONFIG=$PWD/kubeconfig\nkubectl get nodes\n```"
     else:
-        yield "Sign in to the host cluster, then:"
+        yield from sign_in.for_team(tenant)
         yield f"```sh\nvcluster connect {tenant.name} -n {tenant.namespace}\nkubectl get nodes\n```"
     there = f"-n {tenant.namespace}"
     if tenant.host and tenant.on_host(tenant.owners):

@@ -36,16 +36,10 @@ def route(tenant: Tenant) -> Document:
 def kubeconfig(tenant: Tenant, oidc: Oidc) -> Document:
     """The vCluster makes its own certificate authority when it first starts, so this can only name the file."""
     name = f"{tenant.cluster.name}-{tenant.name}"
-    arguments = [
-        "oidc-login",
-        "get-token",
-        f"--oidc-issuer-url={oidc.issuer}",
-        f"--oidc-client-id={oidc.client_id}",
-    ]
     login = {
         "apiVersion": "client.authentication.k8s.io/v1",
         "command": "kubectl",
-        "args": arguments + [f"--oidc-extra-scope={scope}" for scope in oidc.scopes],
+        "args": oidc.login_arguments,
         "interactiveMode": "IfAvailable",
     }
     server = {"server": f"https://{tenant.host}", "certificate-authority": f"{name}.crt"}

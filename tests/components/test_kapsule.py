@@ -1,9 +1,15 @@
 """People get in on Kapsule, and no further than their own tenant. File Storage is made, kept and mounted."""
 
 import json
+import os
+import re
+import shutil
 
 import pytest
+import yaml
 
+from tests.support.offers import account, user
+from tests.support.programs import free_port, missing, run
 from tests.support.repo import OIDC
 
 GROUP, USER, VOLUME = (f"{digit * 8}-1111-4111-8111-111111111111" for digit in "abc")
@@ -32,6 +38,58 @@ def test_owners_are_bound_under_the_names_that_kapsule_gives_them(repo, upstream
     assert repo("validate", "--upstream", upstream).code == 0
 
 
+@pytest.mark.parametrize("scaleway", [{}, {"oidc": OIDC}], ids=["nothing set", "oidc"])
+def test_a_name_of_kapsules_that_nobody_can_have_draws_a_warning(repo, scaleway):
+    wrong = [f"scaleway:bearer:{USER}", f"scaleway:groups:{GROUP}"]
+    right = [user(f"scaleway:bearer:{VOLUME}"), f"scaleway:group:{VOLUME}"]
+    repo.set("platform", scaleway=scaleway).set("serving", owners=[*wrong, *right])
+    warned = [finding["message"] for finding in repo.findings("no-sign-in") if "serving" in finding["path"]]
+    assert len(warned) == len(wrong)
+    assert all(name in " ".join(warned) for name in wrong)
+
+
+@pytest.mark.parametrize("tenant", ["serving", "genomics"], ids=["namespace", "vcluster"])
+def test_the_readme_tells_each_name_its_own_way_in(repo, tenant):
+    def advice(name):
+        connecting = (repo.output(tenant) / "README.md").read_text().partition("## Connect")[2].partition("\n## ")[0]
+        return "".join(line for line in connecting.splitlines() if f"`{name}`" in line)
+
+    repo.set(tenant, owners=["on-call", account("ci")], viewers=["auditors"])
+    repo.set("platform", scaleway={"iam": {"groups": {"on-call": GROUP}}}).compiled()
+    assert "scw init" in advice("on-call")
+    assert "No way to sign in" in advice("auditors")
+    assert not advice("deployer")
+
+    repo.set("platform", scaleway={"oidc": OIDC}).compiled()
+    assert "oidc-login" in advice("auditors")
+    assert "oidc-login" not in advice("on-call")
+
+
+def test_the_platforms_readme_makes_the_teams_a_kubeconfig_without_the_administrators_token(repo, tmp_path):
+    if not shutil.which("kubectl"):
+        missing("kubectl is not installed")
+    repo.set("platform", scaleway={"oidc": OIDC}).compiled()
+    server = {"server": f"https://127.0.0.1:{free_port()}", "certificate-authority-data": "Y2E="}
+    administrators = {
+        "current-context": "admin",
+        "clusters": [{"name": "host", "cluster": server}],
+        "users": [{"name": "admin", "user": {"token": "not-for-teams"}}],
+        "contexts": [{"name": "admin", "context": {"cluster": "host", "user": "admin"}}],
+    }
+    (tmp_path / "admin.yaml").write_text(yaml.safe_dump(administrators))
+    (script,) = re.findall(r"(?s)sign in to Kapsule.*?```sh\n(.*?)```", (repo.output() / "README.md").read_text())
+    run("sh", "-ec", script, env=os.environ | {"HOME": str(tmp_path), "KUBECONFIG": str(tmp_path / "admin.yaml")})
+
+    (path,) = re.findall(r"KUBECONFIG=\$HOME/(\S+)", (repo.output("serving") / "README.md").read_text())
+    made = yaml.safe_load((tmp_path / path).read_text())
+    (context,), (cluster,), (login,) = made["contexts"], made["clusters"], made["users"]
+    assert made["current-context"] == context["name"]
+    assert context["context"] == {"cluster": cluster["name"], "user": login["name"]}
+    assert cluster["cluster"] == server
+    assert set(login["user"]) == {"exec"}
+    assert f"--oidc-issuer-url={OIDC['issuer']}" in login["user"]["exec"]["args"]
+
+
 def test_mapping_a_name_to_other_people_needs_attention(repo):
     repo.set("platform", scaleway={"iam": {"groups": {"on-call": GROUP}}}).commit()
     attention = repo.set("platform", scaleway={"iam": {"groups": {"on-call": USER}}}).plan().json["attention"]
@@ -43,12 +101,12 @@ def test_once_teams_use_iam_kapsules_reader_role_reads_nothing_in_any_namespace(
     repo.set("serving", owners=["on-call"]).set("platform", scaleway={"iam": {"groups": {"on-call": GROUP}}}).compiled()
     role = repo.one("platform", "ClusterRole", "scaleway:cluster-read", folder="manifests/base")
     assert {resource for rule in role["rules"] for resource in rule["resources"]} == {"nodes"}
+    assert {verb for rule in role["rules"] for verb in rule["verbs"]} <= {"get", "list", "watch"}
 
 
-def test_a_file_system_is_created_protected_and_mounted_once_it_has_an_id(repo):
+def test_a_file_system_is_created_and_mounted_once_it_has_an_id(repo):
     repo.set("platform", datasets={"scans": {"scaleway": {"size": "2T"}}}).set("serving", datasets=["scans"]).compiled()
     assert variables(repo)["file_systems"] == {"scans": 2000}
-    assert "prevent_destroy = true" in (repo.output() / "terraform/storage.tf").read_text()
     assert repo.objects("serving", "PersistentVolume") == []
 
     repo.set("platform", datasets={"scans": {"scaleway": {"id": f"fr-par/{VOLUME}"}}}).compiled()

@@ -30,14 +30,17 @@ def people_can_sign_in(cluster: Cluster, context: Context) -> Iterator[Finding]:
         for subject in (*tenant.owners, *tenant.viewers)
         if not sign_in.on_kapsule(scaleway, subject)
     ]
-    if strangers and not (scaleway.iam.groups or scaleway.iam.users):
+    misspelt = [(tenant, subject) for tenant, subject in strangers if subject.name.startswith(sign_in.IAM_PREFIX)]
+    if len(strangers) > len(misspelt) and not (scaleway.iam.groups or scaleway.iam.users):
         message = "Kapsule knows people only by their IAM IDs, so owners with other names cannot get in"
         fix = "map their names to IDs in `scaleway.iam`, or give the cluster your identity provider in `scaleway.oidc`"
         yield Finding(NO_SIGN_IN, cluster.place.at("scaleway"), message, fix)
-        return
+        strangers = misspelt
     for tenant, subject in strangers:
         key = "owners" if subject in tenant.owners else "viewers"
         fix = f"ask the platform team to add its ID to `scaleway.iam.{subject.kind.lower()}s`"
+        if subject.name.startswith(sign_in.IAM_PREFIX):
+            fix = 'write a group as "scaleway:group:<ID>", and a person as {kind: User, name: "scaleway:bearer:<ID>"}'
         yield Finding(NO_SIGN_IN, tenant.place.at(key), f"{shown(subject.name)} cannot sign in to {cluster.name}", fix)
 
 

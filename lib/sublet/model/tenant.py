@@ -87,6 +87,10 @@ class Tenant:
         entering = [subject for subject in subjects if subject.kind == "ServiceAccount" or not self.host]
         return [sign_in.on_host(self.cluster.spec.scaleway, subject) for subject in entering]
 
+    def way_in(self, person: Subject) -> sign_in.Way | None:
+        """How a user, or a group's member, signs in to a Kapsule host. None if they cannot, and on other hosts."""
+        return sign_in.way_in(self.cluster.spec.scaleway, person)
+
     @property
     def endpoint_domain(self) -> str | None:
         """It may serve this name and those under it, but for its vCluster's own `host`."""

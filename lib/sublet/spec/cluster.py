@@ -61,6 +61,12 @@ class Oidc(Section):
     def port(self) -> int:
         return urlsplit(self.issuer).port or 443
 
+    @property
+    def login_arguments(self) -> list[str]:
+        """What a kubeconfig passes to kubectl for a token."""
+        client = [f"--oidc-issuer-url={self.issuer}", f"--oidc-client-id={self.client_id}"]
+        return ["oidc-login", "get-token", *client, *(f"--oidc-extra-scope={scope}" for scope in self.scopes)]
+
 
 class Scaleway(Section):
     zone: Zone
