@@ -49,6 +49,23 @@ def tier_defaults(repo):
     repo.replace("tier.open", "parameters:\n", "parameters:\n  tenant: {cost_center: CC-200}\n")
 
 
+def tier_owner(repo):
+    repo.replace("tier.open", "parameters:\n", "parameters:\n  tenant: {owners: [operators]}\n")
+
+
+def offers(repo):
+    share = {"nfs": {"server": "10.8.0.5", "path": "/data"}}
+    repo.set(
+        "platform",
+        services={
+            "tracking": {"namespace": "tracking", "ports": [5000], "self_service": True},
+            "vault": {"namespace": "vault", "ports": [8200]},
+        },
+        datasets={"public": {**share, "self_service": True}, "patients": {"nfs": {**share["nfs"], "path": "/ward"}}},
+        ingress={"domain": "apps.example.com", "class": "traefik", "namespace": "traefik"},
+    )
+
+
 def second_cluster(repo):
     repo.write("inventory/targets/far/platform.yml", repo.file("platform").read_text())
     repo.write("inventory/targets/far/tenants/vision.yml", repo.file("vision").read_text())
@@ -105,7 +122,7 @@ CASES = {
         steps(edit("vision", department="research"), ours(department="research")),
         "attention",
     ),
-    "an untrusted owner's trusted tenant": (GUESTS, ours(), "more-trust"),
+    "an untrusted owner's trusted tenant": (GUESTS, ours(), "more-trust attention"),
     "an untrusted owner's untrusted tenant": (GUESTS, ours(tier="guest"), ""),
     "a weight past its implied ceiling": (nothing, edit("vision", **gpus(1, weight=1000)), "hazard"),
     "the cost centre that the tier gives": (tier_defaults, ours(), ""),
@@ -121,6 +138,28 @@ CASES = {
         edit("vision", **gpus(4, "spare")),
         "",
     ),
+    "a new tenant beside a suspended one": (edit("vision", state="suspended"), ours(), "suspended-owner"),
+    "a new tenant beside another's suspended one": (edit("speech", state="suspended"), ours(), ""),
+    "a new tenant whose tier adds an owner": (tier_owner, ours(), ""),
+    "another's cost centre, where the tier adds an owner": (tier_owner, ours(cost_center="CC-200"), "cost-center"),
+    "another's department, where the tier adds an owner": (tier_owner, ours(department="research"), "attention"),
+    "a new tenant that only its tier's owner has": (
+        tier_owner,
+        write("inventory/targets/lab/tenants/more.yml", "classes: [tier.open]\n"),
+        "not-owner tenant-limit",
+    ),
+    "another's cost centre, with a zero": (nothing, ours(cost_center="CC-0200"), "cost-center"),
+    "another's cost centre, in another script": (nothing, ours(cost_center="\u0421\u0421-200"), "cost-center"),
+    "another's cost centre, after a respelling of it": (
+        edit("vision", cost_center="CC-20-0"),
+        ours(cost_center="CC-200"),
+        "cost-center",
+    ),
+    "offers that need nobody": (offers, edit("vision", services=["tracking"], datasets=["public"]), ""),
+    "a closed service among them": (offers, edit("vision", services=["tracking", "vault"]), "attention"),
+    "a new tenant with a closed dataset": (offers, ours(datasets=["public", "patients"]), "attention"),
+    "a new tenant with an endpoint": (offers, ours(network={"ingress_ports": [8000]}), "attention"),
+    "another viewer": (nothing, edit("vision", viewers=["auditors"]), "attention"),
     "output where the base has none": (nothing, write("compiled/lab/x.yaml", "{}"), "output-differs"),
 }
 
@@ -132,6 +171,12 @@ def test_the_verdict(lab, name):
     change(lab.commit())
     assert codes(lab) == set(expected.split())
     assert codes(lab.commit(), "--head", "HEAD", base="HEAD^") == set(expected.split())
+
+
+def test_a_trusted_owner_brings_no_untrusted_one_along(lab):
+    GUESTS(lab)
+    lab.commit().add("more", "open", owners=["vision-team", "speech-team"])
+    assert "more-trust" in codes(lab, groups=["vision-team", "speech-team"])
 
 
 def test_every_code_has_a_case():

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from pydantic import TypeAdapter
+
 from sublet.inventory.load import Fleet
 from sublet.model.cluster import Cluster
 from sublet.model.tenant import Tenant
 from sublet.review.plan import Plan
 from sublet.review.self_service.change import TENANT_FILE, Change
+from sublet.spec.people import Person
 
 PLATFORM_TEAM = "the platform team"
 CODES: dict[str, str] = {}
@@ -44,6 +47,16 @@ class Edit:
     new: Tenant | None
 
 
+def named_owners(tenant: Tenant) -> list[str]:
+    """Without those that its tier adds to every tenant, unless it has no others."""
+    written = TypeAdapter(list[Person]).validate_python(tenant.written.get("owners") or [])
+    return [owner for owner in tenant.spec.owners if owner in written] or list(tenant.spec.owners)
+
+
+def named_groups(tenant: Tenant) -> list[str]:
+    return [owner for owner in named_owners(tenant) if owner in tenant.owner_groups]
+
+
 def _tenant(fleet: Fleet, cluster: str, name: str) -> Tenant | None:
     return fleet.clusters[cluster].tenants.get(name) if cluster in fleet.clusters else None
 
@@ -73,8 +86,8 @@ class Case:
         return [tenant for cluster in self.old.clusters.values() for tenant in cluster.tenants.values()]
 
     def siblings(self, newcomer: Tenant) -> list[Tenant]:
-        """The base's tenants, in any cluster, that share an owner group with it."""
-        owners = set(newcomer.owner_groups)
+        """The base's tenants, in any cluster, that one of the groups that it names owns."""
+        owners = set(named_groups(newcomer))
         return [tenant for tenant in self.old_tenants if owners.intersection(tenant.owner_groups)]
 
 
