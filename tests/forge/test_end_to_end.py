@@ -78,9 +78,11 @@ def test_only_a_ready_pull_request_with_passed_checks_merges(forge):
 
 
 def test_a_head_that_moves_after_review_is_not_merged(forge):
+    forge.bot_may_approve = True
     pull = forge.propose("vera", RAISE)
     forge.before["PUT"] = lambda: forge.push(pull, edit("speech", owners=["vision-team"]), "vera")
     assert (merge(forge), pull.merged) == ({"1": "its head has moved"}, False)
+    assert not pull.approved
     assert "not-owner" in merge(forge)["1"]
     assert len(pull.comments) == 1
 
@@ -127,6 +129,17 @@ def test_a_run_killed_before_its_push_is_finished_by_the_next(forge):
     clone = runner(forge)
     clone("publish", "--branch", "rendered")
     assert (publish(forge, clone).code, guarantee(forge.origin, "vision")) == (0, 1)
+
+
+def test_a_tag_is_never_taken_for_the_published_branch(forge):
+    clone = runner(forge)
+    later = clone.git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "Not merged")
+    clone.git("read-tree", "--empty")
+    other = clone.git("commit-tree", clone.git("write-tree"), "-m", f"Publish\n\nSublet-Source: {later}")
+    for name in ("refs/heads/rendered", "refs/remotes/origin/rendered"):
+        clone.git("update-ref", f"refs/tags/{name}", other)
+    assert (publish(forge, clone).code, guarantee(forge.origin, "vision")) == (0, 1)
+    assert other not in forge.origin.git("rev-list", "rendered")
 
 
 def test_one_plan_comment_is_kept_and_carries_out_no_command(forge):

@@ -49,6 +49,11 @@ def test_on_github_no_secret_meets_a_pull_requests_code(options):
     assert "SUBLET_AUTO_MERGE == 'true'" in workflows["sublet-merge.yml"]["jobs"]["merge"]["if"]
 
 
+def test_a_draft_that_becomes_ready_starts_the_job_that_merges():
+    check = yaml.load(pipelines.files(Options())[".github/workflows/sublet.yml"].content, yaml.BaseLoader)
+    assert {"opened", "synchronize", "reopened", "ready_for_review"} <= set(check["on"]["pull_request"]["types"])
+
+
 def test_every_action_is_pinned_by_commit():
     jobs = [job for workflow in documents(VARIANTS[1]).values() for job in workflow["jobs"].values()]
     actions = {step["uses"] for job in jobs for step in job["steps"] if "uses" in step}
@@ -63,6 +68,7 @@ def test_on_gitlab_only_the_default_branch_gets_the_token():
     for name in ("sublet-publish", "sublet-comment", "sublet-merge"):
         job = pipeline[pipeline[name]["extends"]] | pipeline[name]
         assert (job["environment"]["name"], job["resource_group"]) == ("sublet", name)
+        assert job["variables"]["GIT_STRATEGY"] == "clone"
         assert all(rule["if"].startswith("$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH") for rule in job["rules"])
 
 

@@ -61,6 +61,7 @@ class Pull:
     target: str = "main"
     draft: bool = False
     merged: bool = False
+    approved: bool = False
     comments: list = field(default_factory=list)
 
 
@@ -210,6 +211,7 @@ class GitHub(Forge):
 
 class GitLab(Forge):
     REF, GIT_USER, HEADER = "refs/merge-requests/{}/head", "oauth2", ("PRIVATE-TOKEN", TOKEN)
+    bot_may_approve = False
 
     @property
     def variables(self):
@@ -255,8 +257,17 @@ class GitLab(Forge):
                 if name in self.teams.get(team, ()):
                     member = {"state": "active", "access_level": 10 if name == "guest" else 30}
                     return member | {"membership_state": "awaiting" if name == "invited" else "active"}
-            case "POST", ["merge_requests", _, "approve"]:
-                return 401, {}, {"message": "Not an approver"}
+            case "POST", ["merge_requests", number, "approve"]:
+                pull = self.pulls[int(number)]
+                if body["sha"] != pull.head:
+                    return 409, {}, {"message": "The head has moved"}
+                if pull.approved or not self.bot_may_approve:
+                    return 401, {}, {"message": "401 Unauthorized"}
+                pull.approved = True
+                return 201, {}, {}
+            case "POST", ["merge_requests", number, "unapprove"] if self.pulls[int(number)].approved:
+                self.pulls[int(number)].approved = False
+                return 201, {}, {}
             case "PUT", ["merge_requests", number, "merge"] if body["squash"]:
                 return self._merge(number, body.get("sha"), body["squash_commit_message"])
         return None

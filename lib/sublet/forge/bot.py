@@ -134,7 +134,7 @@ def publish_and_push(host: Host, request: Request) -> Outcome:
         outcome = publish(request)
         # Not `outcome.commit`: a run that was killed may have committed here, and never pushed.
         tip = branch.tip(root, name)
-        if outcome.is_blocked or tip == git.commit_of(root, f"refs/remotes/origin/{name}"):
+        if outcome.is_blocked or tip == branch.exactly(root, f"refs/remotes/origin/{name}"):
             return outcome
         try:
             host.remote.git(root, "push", f"{tip}:refs/heads/{name}")

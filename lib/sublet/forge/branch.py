@@ -18,11 +18,17 @@ class Publication:
     source: str
 
 
+def exactly(root: Path, ref: str) -> str | None:
+    """Where the ref is missing, `rev-parse` would take a tag or a branch that has its full name, and anyone's."""
+    found = git.run(root, "show-ref", "--verify", "--hash", ref)
+    return found.decode().strip() if found else None
+
+
 def tip(root: Path, branch: str) -> str | None:
     """A fresh clone has only origin's copy, and another machine may have published since this one did."""
     if branch.startswith("-") or git.run(root, "check-ref-format", f"refs/heads/{branch}") is None:
         raise Failure(f"{shown(branch)} cannot name a branch")
-    local, remote = (git.commit_of(root, f"refs/{place}/{branch}") for place in ("heads", "remotes/origin"))
+    local, remote = (exactly(root, f"refs/{place}/{branch}") for place in ("heads", "remotes/origin"))
     if remote and (not local or git.leads_to(root, local, remote)):
         return remote
     return local

@@ -1,6 +1,7 @@
 """GitLab's REST API. A user is known by id."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from sublet.forge.client import Client, Rejected, segment
@@ -80,11 +81,17 @@ class GitLab:
             if rejection.status not in (401, 403):
                 raise
         message = f"{title} (!{proposal.number})\n\nSublet judged {proposal.head}."
-        self.api.send(
-            "PUT",
-            f"{self._of(proposal)}/merge",
-            sha=proposal.head,
-            squash=True,
-            squash_commit_message=message,
-            merge_commit_message=message,
-        )
+        try:
+            self.api.send(
+                "PUT",
+                f"{self._of(proposal)}/merge",
+                sha=proposal.head,
+                squash=True,
+                squash_commit_message=message,
+                merge_commit_message=message,
+            )
+        except Rejected:
+            # The approval was for this head on this base, and would count for the next ones too.
+            with suppress(Rejected):
+                self.api.send("POST", f"{self._of(proposal)}/unapprove")
+            raise
