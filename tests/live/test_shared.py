@@ -79,8 +79,8 @@ def gateway(real_programs, tmp_path_factory):
     repo.set("platform", ingress=GATEWAY, access=access).compiled()
     routes = host.untyped_definition("gateway.networking.k8s.io", "v1", "HTTPRoute", "httproutes", "Namespaced")
     routes["metadata"]["annotations"] = {"api-approved.kubernetes.io": "unapproved, for a test"}
-    with control_plane(tmp_path_factory.mktemp("gateway-host"), VOLUMES) as api:
-        host.prepare(api, [*host.definitions(), routes])
+    with control_plane(tmp_path_factory.mktemp("gateway-host"), VOLUMES, [routes]) as api:
+        host.prepare(api, host.definitions())
         host.apply_platform(api, repo)
         host.apply_tenants(api, repo, "publisher", "exhibitor")
         host.make_admin(api, "vcluster-exhibitor", "syncer")

@@ -45,14 +45,14 @@ class Team:
 
 
 @contextmanager
-def started(folders, platform, objects=()):
+def started(folders, platform, definitions=(), objects=()):
     repo = with_publishers(Repo.create(folders.mktemp("platform"), "mixed"))
     repo.set("platform", datasets={LONG: DATASETS["imagenet"]}, **platform)
     repo.set(TENANT, datasets=["imagenet", "speech", LONG]).compiled()
-    with control_plane(folders.mktemp("host"), VOLUMES) as api:
+    with control_plane(folders.mktemp("host"), VOLUMES, definitions) as api:
         host.prepare(api, host.definitions())
-        for batch in objects:
-            api.apply(batch)
+        if objects:
+            api.apply(objects)
         host.apply_platform(api, repo)
         host.apply_tenants(api, repo, TENANT)
         with vcluster(api, repo, TENANT, folders.mktemp("vcluster")) as inside:
@@ -154,7 +154,7 @@ def test_with_a_gateway_a_route_reaches_the_host_and_a_foreign_one_does_not(real
         host.named(api, "GatewayClass", "any", spec={"controllerName": "example.com/any"}),
         host.named(api, "Gateway", "public", "gateways", spec=spec),
     ]
-    with started(tmp_path_factory, {"ingress": GATEWAY, "metrics_server": False}, [definitions, gateway]) as team:
+    with started(tmp_path_factory, {"ingress": GATEWAY, "metrics_server": False}, definitions, gateway) as team:
         routes = f"/apis/{api}/{HOME}/httproutes"
         eventually(lambda: team.inside.get(f"/apis/{api}/namespaces/gateways/gateways/public"))
         team.inside.kubectl("apply", "-f", team.repo.output(TENANT) / "examples/endpoint.yaml")
