@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sublet.component import Cluster, Document, Files, Oidc, Pool, Scaleway, backend, names
 
-from .readers import narrowed_role, teams_use_iam
+from .readers import narrowed_role
 
 SERVES = ("cluster.scaleway",)
 
@@ -15,7 +15,7 @@ def platform(cluster: Cluster) -> Files:
     sources = sorted(Path(__file__).with_name("terraform").glob("*.tf"))
     return {
         **{f"terraform/{source.name}": source.read_text(encoding="utf-8") for source in sources},
-        **({"manifests/base/kapsule.yaml": narrowed_role()} if teams_use_iam(cluster) else {}),
+        **({"manifests/base/kapsule.yaml": narrowed_role()} if cluster.teams_use_iam else {}),
         "terraform/backend.tf": backend(cluster, "terraform"),
         "terraform/terraform.tfvars.json": variables(cluster, cluster.spec.scaleway),
     }

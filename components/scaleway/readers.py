@@ -1,10 +1,6 @@
 """Signing in through IAM takes `KubernetesReadOnly`, whose role reads every namespace's pods, logs and ConfigMaps."""
 
-from sublet.component import KEEP, Cluster, Document, resource
-
-
-def teams_use_iam(cluster: Cluster) -> bool:
-    return any(subject.name.startswith("scaleway:") for subject in cluster.people)
+from sublet.component import KEEP, Document, resource
 
 
 def narrowed_role() -> Document:

@@ -104,6 +104,15 @@ def test_once_teams_use_iam_kapsules_reader_role_reads_nothing_in_any_namespace(
     assert {verb for rule in role["rules"] for verb in rule["verbs"]} <= {"get", "list", "watch"}
 
 
+def test_only_the_first_team_to_use_iam_needs_a_reviewer_for_it(repo):
+    groups = {"first-team": GROUP, "second-team": USER}
+    repo.set("platform", scaleway={"iam": {"groups": groups}}).set("tier.namespace", self_service={"tenants": 1})
+    for name, code in (("first", 1), ("second", 0)):
+        repo.compiled().commit().add(name, "namespace").compiled()
+        outcome = repo("review", "--base", "HEAD", "--member-of", f"{name}-team")
+        assert (outcome.code, "scaleway:cluster-read" in outcome.text) == (code, bool(code)), outcome.text
+
+
 def test_a_file_system_is_created_and_mounted_once_it_has_an_id(repo):
     repo.set("platform", datasets={"scans": {"scaleway": {"size": "2T"}}}).set("serving", datasets=["scans"]).compiled()
     assert variables(repo)["file_systems"] == {"scans": 2000}

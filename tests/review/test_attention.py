@@ -124,6 +124,7 @@ CASES = [
     ("platform-file", nothing, edit("tier.namespace", internet=False), "tier/namespace.yml", ["serving"]),
     ("outside-file", nothing, write("requirements.txt", "fork\n"), "requirements.txt", []),
     ("outside-file", nothing, lambda repo: (repo.root / ".github/CODEOWNERS").unlink(), ".github/CODEOWNERS", []),
+    ("reader-role", nothing, add("vision", owners=["scaleway:group:vision"]), "platform.yml", []),
     ("compiler-change", steps(compiled, edit_output), compiled, "compiled/fleet", ["serving"]),
     ("unexplained-output", compiled, edit_output, "tenants/serving", ["serving"]),
     ("unexplained-output", compiled, write("compiled/fleet/extra.yaml", "a: b\n"), "compiled/fleet", []),

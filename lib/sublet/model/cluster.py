@@ -185,6 +185,11 @@ class Cluster:
         return named | {sign_in.on_host(self.spec.scaleway, subject) for subject in named}
 
     @property
+    def teams_use_iam(self) -> bool:
+        """Kapsule's reader role is then narrowed."""
+        return bool(self.spec.scaleway) and any(person.name.startswith(sign_in.IAM_PREFIX) for person in self.people)
+
+    @property
     def monitoring(self) -> Monitoring | None:
         return self.spec.monitoring if self.spec.monitoring and self.spec.monitoring.enabled else None
 

@@ -184,6 +184,7 @@ def _attention(old: Cluster | None, new: Cluster, difference: ClusterChange) -> 
     if old:
         yield from attention.newcomers.of_newcomers(old, new)
         yield from attention.platform.of_books(old, new)
+        yield from attention.platform.of_sign_in(old, new)
     yield from attention.platform.of_settings(old, new, [detail.key for detail in difference.platform])
 
 

@@ -13,6 +13,7 @@ GITOPS = Code("gitops", "The engine must be started again.")
 UNTAINTED_POOL = Code("untainted-pool", "A GPU pool loses its taint.")
 NODES_PENDING = Code("nodes-pending", "Guarantees rest on nodes that are still to be created.")
 GUARANTEE_MOVED = Code("guarantee-moved", "One tenant's guarantee grows by what another's loses.")
+READER_ROLE = Code("reader-role", "The first team signs in through IAM, so Kapsule's reader role is cut down.")
 RESTART = Code("restart", "A new version of a chart or of Kubernetes restarts something.")
 
 _RESTARTS = {
@@ -56,6 +57,13 @@ def of_settings(old: Cluster | None, new: Cluster, keys: list[str]) -> Iterator[
         if pool.model and pool.name in old.pools and old.pools[pool.name].taint:
             what = "will have no taint, so control planes and CPU pods can run there"
             yield UNTAINTED_POOL.of_platform(new, pool.name, what, (tenant.name for tenant in new.tenants_on(pool)))
+
+
+def of_sign_in(old: Cluster, new: Cluster) -> Iterator[Attention]:
+    """A tenant's file alone can cause this, and it takes from people who are no tenant."""
+    if new.teams_use_iam and not old.teams_use_iam:
+        what = "is cut down to listing nodes, for all who have `KubernetesReadOnly`: give auditors a role of their own"
+        yield READER_ROLE.of_platform(new, "scaleway:cluster-read", what)
 
 
 def _guarantees(account: Account | None) -> dict[str, Decimal]:
