@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from tests.support.repo import OIDC
+
 # Given on the command line, since it differs from one administrator to the next.
 NOT_COMPILED = {"kubeconfig"}
 
@@ -28,8 +30,9 @@ def attributes(declaration):
 
 
 @pytest.mark.parametrize("root", ["terraform", "bootstrap"])
-def test_every_variable_is_declared_compiled_and_used(mixed, root):
-    hcl, compiled = source(mixed, root), variables(mixed, root)
+def test_every_variable_is_declared_compiled_and_used(repo, root):
+    repo.set("platform", scaleway={"oidc": OIDC}).compiled()  # or that variable is null
+    hcl, compiled = source(repo, root), variables(repo, root)
     declared = blocks(hcl, "variable")
     assert set(re.findall(r"\bvar\.(\w+)", hcl)) == set(declared)
     assert set(compiled) == set(declared) - NOT_COMPILED
