@@ -81,6 +81,8 @@ def _holdings(tenant: Tenant) -> Iterator[str]:
         yield "\n".join([*header, *rows])
         notes = [_SHARING[pool.mode].format(f"`{pool.name}`") for pool in tenant.pools if pool.mode in _SHARING]
         yield " ".join(["Above a guarantee you borrow idle GPUs, and lose them when their owner asks.", *notes])
+        if any(0 < grant.guaranteed < grant.limit for grant in tenant.grants.values()):
+            yield "A job that waits to borrow can hold up your later ones of its priority, even within a guarantee."
         if exposed := [f"`{pool.name}`" for pool in tenant.pools if _department_borrows(tenant, pool)]:
             yield (
                 f"While your department borrows on {', '.join(exposed)}, a `train` job can be evicted even within "

@@ -40,6 +40,8 @@ class Run:
     """Each team's running pods at the last look, and their Jobs."""
     borrowers: set = field(default_factory=set)
     borrowing_departments: set = field(default_factory=set)
+    behind: set = field(default_factory=set)
+    """Jobs that fit their team's guarantee at the last look, and waited behind an older one that did not."""
     figures: Counter = field(default_factory=Counter)
 
     def arrive(self, team, size):
@@ -55,9 +57,9 @@ class Run:
         del self.jobs[team][name]
 
     def look(self):
-        """Asserts what must always hold. Returns the Jobs that wait though they fit their team's guarantee."""
+        """Asserts what must always hold. Returns the Jobs that are next in their team, fit its guarantee, and wait."""
         pods = [pod for pod in self.kai.api.get("/api/v1/pods")["items"] if is_running(pod)]
-        unmet, departments = [], Counter()
+        unmet, behind, departments = [], set(), Counter()
         for team in TEAMS:
             own = [pod["metadata"] for pod in pods if pod["metadata"]["namespace"] == self.kai.namespaces[team.name]]
             now = {metadata["uid"]: metadata["labels"]["job-name"] for metadata in own}
@@ -71,12 +73,17 @@ class Run:
             departments[team.department] += len(now)
             self.figures.update(evicted=len(evicted))
             started = Counter(now.values())
-            for name, size in self.jobs[team].items():
-                if started[name] < size and len(now) + size - started[name] <= team.guaranteed:
-                    unmet.append((team.name, name))
+            waiting = {name: size - started[name] for name, size in self.jobs[team].items() if started[name] < size}
+            fitting = [name for name, missing in waiting.items() if len(now) + missing <= team.guaranteed]
+            # KAI ranks a queue by its oldest waiting job, so a later one may have to wait behind that.
+            if fitting and fitting[0] == next(iter(waiting)):
+                unmet.append((team.name, fitting[0]))
+            elif fitting:
+                behind.update(fitting)
         assert max(departments["east"], departments["west"]) <= DEPARTMENT_LIMIT
         self.figures["most running"] = max(self.figures["most running"], len(pods))
         self.figures.update(looks=1)
+        self.behind = behind
         return unmet
 
     def note_borrowers(self):
@@ -114,6 +121,7 @@ def test_nobody_exceeds_a_limit_and_no_guarantee_goes_unmet(real_programs, upstr
             began, settled = time.monotonic(), kai.cycles("gpu") + 5
             # The Job controller waits longer each time before it replaces an evicted pod.
             eventually(lambda settled=settled: not run.look() and kai.cycles("gpu") >= settled, 240)
+            run.figures["behind the team's own gang"] += len(run.behind)
             waits.append(round(time.monotonic() - began))
     print(dict(run.figures), "seconds a round:", waits)
     # Otherwise the run proves nothing.

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support.kai import NODE, ROOMY, kai_cluster, lab, worker
+from tests.support.kai import NODE, ROOMY, indexed_job, kai_cluster, lab, worker
 from tests.support.programs import eventually
 
 MIN_RUNTIME = 20
@@ -38,6 +38,20 @@ def test_reclaim_returns_a_guarantee_and_takes_only_what_was_borrowed(kai):
     kai.run("borrower", "lent", worker(), 6)
     kai.run("owner", "back", worker(), 4)
     assert (len(kai.placed("steady")), len(kai.placed("borrower"))) == (2, 2)
+
+
+BY_THE_OLDEST = pytest.mark.xfail(strict=True, reason="KAI ranks a queue by its first waiting job")
+
+
+@pytest.mark.parametrize("priority", ["build-preemptible", pytest.param("train", marks=BY_THE_OLDEST)])
+def test_a_guarantee_is_reclaimed_while_the_teams_older_gang_waits_to_borrow(kai, priority):
+    for tenant, count in (("steady", 3), ("third", 3), ("owner", 2)):
+        kai.run(tenant, "own", worker(), count)
+    kai.submit("owner", indexed_job("large", 6, worker()))
+    eventually(lambda: kai.refusals("owner"))
+    kai.settle()
+    kai.start("owner", "small", worker(priorityClassName=priority))
+    eventually(lambda: "small" in kai.placed("owner"), 30)
 
 
 @pytest.mark.parametrize("borrowed", [0, 6])

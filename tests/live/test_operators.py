@@ -31,6 +31,13 @@ def virtual(lab, tmp_path_factory):
         yield api
 
 
+def canonical(value):
+    """An operator's webhook rewrites 1 as "1" and adds empty mappings, on creation only."""
+    if isinstance(value, dict):
+        return {key: canonical(child) for key, child in value.items() if child != {}}
+    return [canonical(child) for child in value] if isinstance(value, list) else str(value)
+
+
 @dataclass
 class Home:
     """Where a team works: its namespace on the host, or a namespace of its vCluster."""
@@ -48,7 +55,7 @@ class Home:
 
     def spec(self, document):
         (stored,) = json.loads(self.kubectl("get", "--output=json", document=document).stdout)["items"]
-        return stored["spec"]
+        return canonical(stored["spec"])
 
     def patch(self, document, change):
         self.kubectl("patch", "--type=merge", "--patch", json.dumps(change), document=document)
