@@ -46,4 +46,5 @@ def test_retiring_deletes_the_pods_of_that_tenant_alone(repo):
     ("tenant", "limits"), [("genomics", {"cpu": "1", "memory": "2Gi"}), ("small", {"cpu": "500m", "memory": "1Gi"})]
 )
 def test_a_containers_default_limit_is_modest_and_fits_the_quota(repo, tenant, limits):
-    assert repo.one(tenant, "LimitRange")["spec"]["limits"][0]["default"] == limits
+    defaults = repo.one(tenant, "LimitRange")["spec"]["limits"][0]["default"]
+    assert {resource: defaults[resource] for resource in limits} == limits

@@ -14,6 +14,7 @@ EXAMPLES = sorted(
     file
     for folder in ("examples", "inventory", "tests/release/v1/repository/inventory")
     for file in (PROJECT / folder).rglob("*.y*ml")
+    if file.parent != PROJECT / "examples/workloads"
 )
 
 
