@@ -232,6 +232,7 @@ def kai_cluster(folder, upstream, *repos, pools=None, definitions=()):
     with _control_plane(folder, [*_definitions(upstream), *definitions]) as api, kubelet(api), ExitStack() as stack:
         api.apply([host.named("v1", "Namespace", "kai-resource-reservation")])
         api.apply([host.named("v1", "ServiceAccount", "kai-resource-reservation", "kai-resource-reservation")])
+        api.apply([host.named("v1", "Namespace", "nvidia")])  # where the one-gpu example's own GPU Operator runs
         kai = Kai(api, folder, {})
         for repo in repos:
             host.apply_platform(api, repo.compiled())
