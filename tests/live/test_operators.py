@@ -13,6 +13,7 @@ from tests.support.host import named
 from tests.support.kubelet import kubelet
 from tests.support.lab import EXAMPLES, Lab, repository, started
 from tests.support.objects import GPU, POOL, QUEUE
+from tests.support.programs import eventually
 from tests.support.vcluster import host_pods, vcluster
 
 GROUP, SIZE = "spark-app-selector", "sublet/gang-size"
@@ -48,6 +49,19 @@ class Home:
     controller: object
 
     def kubectl(self, *arguments, document):
+        """Mutating admission learns of a new kind some seconds after the API server serves it."""
+
+        def attempt():
+            try:
+                return self._kubectl(*arguments, document=document)
+            except AssertionError as error:
+                if "There can be a delay between when CustomResourceDefinitions" not in str(error):
+                    raise
+                return None
+
+        return eventually(attempt)
+
+    def _kubectl(self, *arguments, document):
         arguments = (*arguments, "--filename=-")
         if self.inside:
             return self.inside.kubectl("--namespace", self.namespace, *arguments, input=json.dumps(document))
