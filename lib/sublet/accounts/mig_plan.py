@@ -39,7 +39,7 @@ def propose(pool: Pool, demand: Mapping[str, int]) -> Proposal | None:
     """The fewest extra nodes that hold `demand` (slices by profile), re-partitioning only if that saves one."""
     if pool.model is None:
         return None
-    working = pool.nodes - pool.spare_nodes
+    working = pool.dependable_nodes
     present = {offer.profile: offer.per_node for offer in pool.offers.values()}
     unchanged = None
     if all(profile in present for profile in demand):

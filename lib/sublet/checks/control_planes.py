@@ -47,8 +47,9 @@ def _room(pool: Pool) -> tuple[Decimal, Decimal, Decimal]:
     return max(cpu, Decimal("0.001")), max(memory, Decimal(1)), Decimal(_PODS)
 
 
-def _working(pool: Pool) -> int:
-    return pool.nodes - pool.spare_nodes
+def _nodes_of(pools: tuple[Pool, ...]) -> str:
+    spares = ", with their `spare_nodes` down," if any(pool.spare_nodes for pool in pools) else ""
+    return f"the always-on nodes of {listing(pool.name for pool in pools)}{spares}"
 
 
 def _together(cluster: Cluster, pools: tuple[Pool, ...], tenants: list[Tenant]) -> Iterator[Finding]:
@@ -56,17 +57,14 @@ def _together(cluster: Cluster, pools: tuple[Pool, ...], tenants: list[Tenant]) 
     cpu, memory = sum((pod.cpu for pod in pods), Decimal(0)), sum(pod.memory for pod in pods)
     largest = max(pools, key=lambda pool: pool.node.cpu)
     missing = max(
-        ceil((needed - sum(_room(pool)[index] * _working(pool) for pool in pools)) / _room(largest)[index])
+        ceil((needed - sum(_room(pool)[index] * pool.dependable_nodes for pool in pools)) / _room(largest)[index])
         for index, needed in enumerate((cpu, Decimal(memory), Decimal(len(pods))))
     )
     if missing > 0:
         message = (
             f"the control planes of {listing(tenant.name for tenant in tenants)} request {cpu_text(cpu)} CPU "
-            f"and {bytes_text(memory)} in {len(pods)} pods, more than the always-on nodes of "
-            f"{listing(pool.name for pool in pools)} hold"
+            f"and {bytes_text(memory)} in {len(pods)} pods, more than {_nodes_of(pools)} hold"
         )
-        if any(pool.spare_nodes for pool in pools):
-            message += " with their `spare_nodes` down"
         place = cluster.place.at("pools", largest.name, "nodes")
         yield Finding(CONTROL_PLANE_FIT, place, message, f"in {largest.name}, {add_nodes(largest, missing)}")
 
@@ -77,15 +75,13 @@ def _attachable(pool: Pool) -> int:
 
 def _volumes(cluster: Cluster, pools: tuple[Pool, ...], tenants: list[Tenant]) -> Iterator[Finding]:
     needed = sum(footprint.volumes(tenant.spec.control_plane) for tenant in tenants)
-    attachable = sum(_attachable(pool) * _working(pool) for pool in pools)
+    attachable = sum(_attachable(pool) * pool.dependable_nodes for pool in pools)
     if needed > attachable:
         best = max(pools, key=_attachable)
         message = (
-            f"the control planes of {listing(tenant.name for tenant in tenants)} need {needed} block volumes, and the "
-            f"always-on nodes of {listing(pool.name for pool in pools)} attach {attachable}, whatever their size"
+            f"the control planes of {listing(tenant.name for tenant in tenants)} need {needed} block volumes, and "
+            f"{_nodes_of(pools)} attach {attachable}, whatever their size"
         )
-        if any(pool.spare_nodes for pool in pools):
-            message += ", with their `spare_nodes` down"
         fix = f"in {best.name}, {add_nodes(best, ceil((needed - attachable) / _attachable(best)))}"
         yield Finding(CONTROL_PLANE_VOLUMES, cluster.place.at("pools", best.name, "nodes"), message, fix)
 

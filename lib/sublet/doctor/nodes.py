@@ -112,8 +112,8 @@ def _size(visit: Visit, pool: Pool, own: list[Node], joining: list[Node], free: 
             label = visit.kubectl("label", "nodes", "NAME", *_label_words(pool))
             fix = f"add nodes and run {label} for each; or lower `nodes`"
         yield Finding(POOL_SIZE, place, message, fix)
-    elif working < pool.nodes - pool.spare_nodes:
-        needed = counted(pool.nodes - pool.spare_nodes, "working node")
+    elif working < pool.dependable_nodes:
+        needed = counted(pool.dependable_nodes, "working node")
         message = f"the guarantees on {pool.name} count on {needed}, and it has {working:,}"
         fix = f"bring back those that {visit.kubectl('get', 'nodes', _whole_pool(pool))} shows down, or add others"
         yield Finding(POOL_SIZE, place, message, fix)

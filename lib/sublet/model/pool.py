@@ -44,6 +44,11 @@ class Pool:
         return self.spec.spare_nodes
 
     @property
+    def dependable_nodes(self) -> int:
+        """Those that are left with the spare ones down."""
+        return self.nodes - self.spare_nodes
+
+    @property
     def max_nodes(self) -> int:
         return self.spec.max_nodes or self.spec.nodes
 
@@ -183,7 +188,7 @@ class Offer:
     @property
     def dependable(self) -> int:
         """What can be guaranteed: all that is left with the spare nodes down."""
-        return self.total - self.spare
+        return self.per_node * self.pool.dependable_nodes
 
     @property
     def maximum(self) -> int:

@@ -42,6 +42,6 @@ def cards(pool: Pool, accounts: dict[str, Account]) -> dict[Card, int]:
         unmarked[instance.profile] -= 1
         return Slice(instance, "guaranteed")
 
-    dependable = [tuple(map(mark, card)) for card in node * (pool.nodes - pool.spare_nodes)]
+    dependable = [tuple(map(mark, card)) for card in node * pool.dependable_nodes]
     spare = [tuple(Slice(instance, "spare") for instance in card) for card in node]
     return Counter(dependable + spare * pool.spare_nodes)
