@@ -30,6 +30,8 @@ classes: [platform]
 parameters:
   cluster:
     kubernetes: "1.36"
+    policy_engine: kyverno
+    monitoring: {}
     gitops: {engine: flux, url: "https://git.example.com/platform.git"}
     network: {cni: cilium, pods: 100.64.0.0/10, services: 10.32.0.0/12, nodes: 172.16.0.0/16}
     pools:
@@ -47,6 +49,13 @@ parameters:
     services: {tracking: {namespace: tracking, ports: [5000]}}
     datasets: {corpus: {nfs: {server: 10.9.0.5, path: /corpus}}}
 """
+_ADDED_TO_TIERS = {
+    "standard": 'backups: {bucket: "s3://snapshots", schedule: "30 1 * * *", secret: snapshot-writer, keep: 30d}',
+    "namespace": (
+        'images: {signed_by: [{issuer: "https://id.example.com", subject: release@example.com}], '
+        "scan: {refuse: high, max_age: 14d}}"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -72,9 +81,16 @@ def write(root: Path, files: dict[str, str]) -> None:
         (root / path).write_text(text, encoding="utf-8")
 
 
+def add_to_tier(root: Path, tier: str, setting: str) -> None:
+    file = root / f"inventory/classes/tier/{tier}.yml"
+    file.write_text(file.read_text().replace("  tier:\n", f"  tier:\n    {setting}\n"))
+
+
 def create(root: Path, fleet: list[Member]) -> None:
     scaffold(root, Options(), github.files, None)
     shutil.rmtree(root / "inventory/targets")
+    for tier, setting in _ADDED_TO_TIERS.items():
+        add_to_tier(root, tier, setting)
     clusters = {each.cluster for each in fleet}
     platform = _PLATFORM.replace("NODES", str(len(fleet) // len(clusters) // 8 + 2))
     files = {f"inventory/targets/{cluster}/platform.yml": platform.replace("CLUSTER", cluster) for cluster in clusters}

@@ -19,8 +19,7 @@ def _commands(root: Path, log: Path) -> dict[str, Command]:
 
     fleet = fleets.members(TENANTS, PER_CLUSTER)
     fleets.create(root, fleet)
-    tier = root / "inventory/classes/tier/standard.yml"
-    tier.write_text(tier.read_text().replace("  tier:\n", "  tier:\n    self_service: {tenants: 1}\n"))
+    fleets.add_to_tier(root, "standard", "self_service: {tenants: 1}")
     # With compiled/ committed, `review` has the most to do: it renders both sides.
     run(SUBLET, "compile")
     fleets.commit(root)
