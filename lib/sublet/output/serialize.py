@@ -23,6 +23,8 @@ _FREE_OF_PUNCTUATION = re.compile(r"[A-Za-z0-9/$._=-]+")
 _LONGEST_BARE_KEY = 128
 _LITERALS = {bool, int, float, Decimal, type(None)}
 _NO_FOLDING = 2**30
+_OPENING = yaml.StreamStartEvent(), yaml.DocumentStartEvent()
+_CLOSING = yaml.DocumentEndEvent(), yaml.StreamEndEvent()
 ARGO_SKIP_MARKER = "+argocd:skip-file-rendering"
 """Argo CD skips a file that holds these bytes anywhere, even in a tenant's description."""
 
@@ -38,8 +40,7 @@ def _one_line(text: str) -> str:
     if unquoted and _FREE_OF_PUNCTUATION.fullmatch(text):
         return text
     scalar = yaml.ScalarEvent(None, None, (True, True), text, style=None if unquoted else '"')
-    document = [yaml.DocumentStartEvent(), scalar, yaml.DocumentEndEvent()]
-    events = [yaml.StreamStartEvent(), *document, yaml.StreamEndEvent()]
+    events = *_OPENING, scalar, *_CLOSING
     written: str = yaml.emit(events, Dumper=yaml.CBaseDumper, allow_unicode=True, width=_NO_FOLDING)
     return written.partition("\n")[0]
 
@@ -110,20 +111,17 @@ class Serializer:
             return _lines(value, line)
         if kind is list or kind is tuple:
             inside = line + "  "
-            items = [_lines(item, inside) if type(item) is str else self._value(item, inside) for item in value]
+            items = [self._value(item, inside) for item in value]
             return "- " + f"{line}- ".join(items) if items else "[]"
         if kind in _LITERALS:
             return _literal(value)
         return self._value(self._as_data(value), line)
 
     def _mapping(self, mapping: dict[str, Any], line: str) -> str:
-        entries, inside = [], line + "  "
+        entries = []
         for key, value in mapping.items():
-            kind = type(value)
-            if kind is str:
+            if type(value) is str:
                 entries.append(_text_entry(key, value, line))
-            elif kind is dict and value:
-                entries.append(f"{_key(key, line)}{inside}{self._mapping(value, inside)}")
             else:
                 entries.append(_key(key, line) + self._after_key(value, line))
         return line.join(entries)
