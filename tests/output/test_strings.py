@@ -153,3 +153,13 @@ def test_any_shape_is_read_back_alone_and_inside_another_file(shape):
     files = {"inner.yaml": inner, "outer.yaml": [{"a": [{"b": Inline("inner.yaml"), "c": 1}]}, inner]}
     read = list(yaml.safe_load_all(Serializer(files).text("outer.yaml")))
     assert read == [{"a": [{"b": inner, "c": 1}]}, inner]
+
+
+@settings(max_examples=100)
+@given(st.lists(_SHAPES, max_size=3))
+@example([{"a": "b\n\nc\n"}, "\u00a0", "d\n"])
+def test_an_embedded_file_is_the_text_that_it_would_be_alone(shapes):
+    inner = [{"shape": shape} for shape in shapes]
+    read = yaml.safe_load(to_yaml({"a": [{"file": Embedded(inner), "b": 1}], "last": Embedded(inner)}))
+    assert read == {"a": [{"file": to_yaml(inner), "b": 1}], "last": to_yaml(inner)}
+    assert list(yaml.safe_load_all(read["last"])) == inner

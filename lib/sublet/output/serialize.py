@@ -6,7 +6,7 @@ emitter took half of a compile.
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from math import isfinite
@@ -98,46 +98,76 @@ class Serializer:
         return self.texts[path]
 
     def yaml(self, content: Any) -> str:
-        """A mapping is one document, and a list is several."""
-        documents = content if isinstance(content, list) else [content]
-        return _defused("---\n".join([self._value(document, "\n") + "\n" for document in documents]))
+        pieces: list[str] = []
+        self._documents(content, "\n", pieces)
+        return _defused("".join([*pieces, "\n"])) if pieces else ""
 
-    def _value(self, value: Any, line: str) -> str:
+    def _documents(self, content: Any, line: str, pieces: list[str]) -> None:
+        """A mapping is one document, and a list is several."""
+        for index, document in enumerate(content if isinstance(content, list) else [content]):
+            if index:
+                pieces.append(f"{line}---{line}")
+            self._value(document, line, pieces)
+
+    def _value(self, value: Any, line: str, pieces: list[str]) -> None:
         """From its first character on. `line` starts each further line: a line break, and the indentation."""
         kind = type(value)
-        if kind is dict:
-            return self._mapping(value, line) if value else "{}"
         if kind is str:
-            return _lines(value, line)
-        if kind is list or kind is tuple:
-            inside = line + "  "
-            items = [self._value(item, inside) for item in value]
-            return "- " + f"{line}- ".join(items) if items else "[]"
-        if kind in _LITERALS:
-            return _literal(value)
-        return self._value(self._as_data(value), line)
+            pieces.append(_lines(value, line))
+        elif kind is dict:
+            self._mapping(value, line, pieces)
+        elif kind is list or kind is tuple:
+            self._sequence(value, line, pieces)
+        elif kind in _LITERALS:
+            pieces.append(_literal(value))
+        else:
+            self._value(self._as_data(value), line, pieces)
 
-    def _mapping(self, mapping: dict[str, Any], line: str) -> str:
-        entries = []
+    def _sequence(self, items: Sequence[Any], line: str, pieces: list[str]) -> None:
+        if not items:
+            pieces.append("[]")
+        dash, next_dash, inside = "- ", line + "- ", line + "  "
+        for item in items:
+            pieces.append(dash)
+            self._value(item, inside, pieces)
+            dash = next_dash
+
+    def _mapping(self, mapping: dict[str, Any], line: str, pieces: list[str]) -> None:
+        if not mapping:
+            pieces.append("{}")
+        start = ""
         for key, value in mapping.items():
+            pieces.append(start)
             if type(value) is str:
-                entries.append(_text_entry(key, value, line))
+                pieces.append(_text_entry(key, value, line))
             else:
-                entries.append(_key(key, line) + self._after_key(value, line))
-        return line.join(entries)
+                pieces.append(_key(key, line))
+                self._after_key(value, line, pieces)
+            start = line
 
-    def _after_key(self, value: Any, line: str) -> str:
+    def _after_key(self, value: Any, line: str, pieces: list[str]) -> None:
         kind, inside = type(value), line + "  "
         if kind is dict:
-            return inside + self._mapping(value, inside) if value else " {}"
-        if kind is list or kind is tuple:
-            return line + self._value(value, line) if value else " []"
-        if kind is str or kind in _LITERALS:
-            return " " + self._value(value, inside)
-        data = self._as_data(value)
-        if kind is Inline and type(data) is dict and data and not value.path.endswith(".json"):
-            return _indented(self.text(value.path), inside)
-        return self._after_key(data, line)
+            pieces.append(inside if value else " ")
+            self._mapping(value, inside, pieces)
+        elif kind is list or kind is tuple:
+            pieces.append(line if value else " ")
+            self._sequence(value, line, pieces)
+        elif kind is str or kind in _LITERALS:
+            pieces.append(" ")
+            self._value(value, inside, pieces)
+        elif kind is Embedded and value.content and not value.json:
+            # Our own YAML has no loose white space, so it always fits a literal block.
+            pieces.append(f" |{inside}")
+            self._documents(value.content, inside, pieces)
+        elif kind is Inline and self._is_yaml_mapping(value.path):
+            pieces.append(_indented(self.text(value.path), inside))
+        else:
+            self._after_key(self._as_data(value), line, pieces)
+
+    def _is_yaml_mapping(self, path: str) -> bool:
+        content = self.files.get(path)
+        return type(content) is dict and bool(content) and not path.endswith(".json")
 
     def _as_data(self, value: Any) -> Any:
         if type(value) is Embedded:
