@@ -19,7 +19,6 @@ from sublet.spec.quantity import plain
 
 _SURELY_TEXT = re.compile(r"[A-Za-z/$]|--[a-z]|[0-9]+(m|[KMGTP]i?|[hms])\Z|[0-9]+(\.[0-9]+){2,3}(/[0-9]+)?\Z")
 _READ_AS_OTHER = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-_FREE_OF_PUNCTUATION = re.compile(r"[A-Za-z0-9/$._=-]+")
 _LONGEST_BARE_KEY = 128
 _LITERALS = {bool, int, float, Decimal, type(None)}
 _NO_FOLDING = 2**30
@@ -37,7 +36,7 @@ def is_plain(text: str) -> bool:
 @lru_cache(maxsize=8192)
 def _one_line(text: str) -> str:
     unquoted = is_plain(text) and ARGO_SKIP_MARKER not in text
-    if unquoted and _FREE_OF_PUNCTUATION.fullmatch(text):
+    if unquoted and text.isascii() and not (": " in text or " #" in text or text.endswith((":", " "))):
         return text
     scalar = yaml.ScalarEvent(None, None, (True, True), text, style=None if unquoted else '"')
     events = *_OPENING, scalar, *_CLOSING

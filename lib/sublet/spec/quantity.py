@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
@@ -92,6 +93,7 @@ def cpu_text(cores: Decimal) -> str:
     return str(int(cores)) if cores == int(cores) else f"{int(cores * 1000)}m"
 
 
+@lru_cache(maxsize=1024)
 def bytes_text(size: int) -> str:
     return next(f"{size // scale}{unit}" for unit, scale in _UNITS.items() if size % scale == 0) if size else "0"
 
