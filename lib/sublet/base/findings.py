@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Literal
@@ -27,7 +27,7 @@ class Place:
     column: int = 1
 
     def at(self, *keys: str | int) -> "Place":
-        return replace(self, keys=self.keys + keys)
+        return Place(self.path, self.keys + keys, self.line, self.column)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from typing import Any
 from sublet import catalog
 from sublet.base import codes
 from sublet.base.findings import MAX_MISTAKES, Failure, Finding, Place, Refused, shown, suggest
+from sublet.base.parallel import spread
 from sublet.inventory import gate, reader
 from sublet.inventory.blanks import left_open
 from sublet.inventory.by_tier import resolve_tenants
@@ -28,6 +29,7 @@ NO_PLATFORM = codes.error("no-platform", "A cluster has no `platform.yml`.")
 UNUSED_CLASS = codes.warning("unused-class", "A file among the classes looks like a tenant.")
 
 _LONGEST_COMPLAINT = 400
+_FILES_IN_A_BATCH = 125
 _NAMED_KEY = re.compile(r"""(?:parameter '|reference paths \["|^In (?=\S+: ))([^'" ]+)""")
 
 
@@ -91,28 +93,42 @@ def _select(fleet: Fleet, only: str | None) -> dict[str, ClusterFiles]:
     return {only: clusters[only]}
 
 
-def _read(fleet: Fleet, paths: list[str], drafts: Mapping[str, bytes], trusted: bool) -> dict[str, Any]:
+@dataclass
+class _File:
+    findings: list[Finding]
+    content: bytes | None = None
+    """None if it is not YAML."""
+    data: Any = None
+
+
+def _read_file(fleet: Fleet, path: str, content: bytes | None, trusted: bool) -> _File:
     limit = reader.MAX_PLATFORM_BYTES if trusted else reader.MAX_TENANT_BYTES
     check = gate.platform_findings if trusted else gate.tenant_findings
+    if content is None:
+        with open(f"{fleet.root}/{path}", "rb") as stream:
+            content = stream.read(limit + 1)
+    try:
+        data = reader.parse(path, content, limit)
+    except Refused as refusal:
+        return _File(list(refusal.findings))
+    data = {} if data is None and trusted else data
+    if findings := check(path, data, fleet.layout.classes):
+        return _File(findings[:MAX_MISTAKES], content)
+    if not trusted:
+        own = (data.get("parameters") or {}).get("tenant")
+        data = {**data, "parameters": {"tenant": gate.without_blanks({} if own is None else own)}}
+    return _File([], content, data)
+
+
+def _read(fleet: Fleet, paths: list[str], drafts: Mapping[str, bytes], trusted: bool) -> dict[str, Any]:
+    files = spread(lambda path: _read_file(fleet, path, drafts.get(path), trusted), paths, batch=_FILES_IN_A_BATCH)
     passed = {}
-    for path in paths:
-        if (content := drafts.get(path)) is None:
-            with open(f"{fleet.root}/{path}", "rb") as stream:
-                content = stream.read(limit + 1)
-        try:
-            data = reader.parse(path, content, limit)
-        except Refused as refusal:
-            fleet.findings += refusal.findings
-            continue
-        fleet.origins.contents[path] = content
-        data = {} if data is None and trusted else data
-        if findings := check(path, data, fleet.layout.classes):
-            fleet.findings += findings[:MAX_MISTAKES]
-        elif trusted:
-            passed[path] = data
-        else:
-            own = (data.get("parameters") or {}).get("tenant")
-            passed[path] = {**data, "parameters": {"tenant": gate.without_blanks({} if own is None else own)}}
+    for path, file in zip(paths, files, strict=True):
+        fleet.findings += file.findings
+        if file.content is not None:
+            fleet.origins.contents[path] = file.content
+        if not file.findings:
+            passed[path] = file.data
     fleet.documents |= passed
     return passed
 
