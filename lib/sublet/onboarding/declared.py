@@ -5,10 +5,11 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from sublet import bundled
 from sublet.base.findings import Failure, shown
@@ -75,15 +76,19 @@ Files = dict[str, Written]
 Forge = Callable[[Options], Files]
 
 
-def fill(template: Path, options: Options, **values: object) -> bytes:
+@cache
+def _template(path: Path) -> Template:
     # The usual braces belong to the pipelines' own expressions.
     environment = Environment(
         "<%", "%>", "<<", ">>", "<#", "#>", trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined
     )
-    environment.loader = FileSystemLoader(template.parent)
+    environment.loader = FileSystemLoader(path.parent)
+    return environment.get_template(path.name)
+
+
+def fill(template: Path, options: Options, **values: object) -> bytes:
     root = shlex.quote(options.folder.rstrip("/") or ".")
-    text = environment.get_template(template.name).render(vars(options), root=root, rendered=RENDERED, **values)
-    return text.encode()
+    return _template(template).render(vars(options), root=root, rendered=RENDERED, **values).encode()
 
 
 def declared(options: Options, forge: Forge, source: str | None = None) -> Files:
