@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import built, programs
+from tests.support import built, programs, shortcuts
 from tests.support.repo import Repo
 from tools.live.catalog import NAMES
 from tools.programs import install
@@ -14,6 +14,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+shortcuts.take()
 
 
 def pytest_addoption(parser):
@@ -78,4 +79,12 @@ def real_programs():
     """Puts Kubernetes, Helm, Flux, OpenTofu and actionlint on the PATH."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(install()), prepend=os.pathsep)
+        # They live for a few minutes at most, and at Go's default they spend much of that collecting garbage.
+        patch.setenv("GOGC", "400")
         yield
+
+
+@pytest.fixture
+def bytecode(monkeypatch):
+    """For a test that installs Sublet: each command would otherwise compile all of its dependencies again."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)

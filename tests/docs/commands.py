@@ -1,10 +1,13 @@
 """The command line's own tree, to hold the manual's commands to."""
 
+from copy import copy
+
 import typer.main
 
 from sublet.cli import app
 
-_ROOT = typer.main.get_command(app)
+# Not the tree that the tests' commands share: parsed without its parent, a command forgets `-h` for good.
+_ROOT = typer.main.get_command(copy(app))
 
 
 def find(arguments):

@@ -52,6 +52,7 @@ def test_githubs_steps_take_a_raise_from_pull_request_to_cluster(tmp_path, upstr
 @pytest.mark.skipif(
     not os.environ.get("SUBLET_NODE"), reason="it installs Node and npm's gitlab-ci-local: set SUBLET_NODE=1"
 )
+@pytest.mark.usefixtures("bytecode")
 @pytest.mark.parametrize("flags", [["--render-on-merge"], []])
 def test_gitlabs_pipeline_takes_a_raise_from_merge_request_to_cluster(tmp_path, upstream, flags):
     run(sys.executable, "-m", "uv", "build", "--wheel", "--out-dir", tmp_path, PROJECT)

@@ -26,6 +26,7 @@ def published(tmp_path_factory):
     return Repo(copy, "prod").commit()
 
 
+@pytest.mark.usefixtures("bytecode")
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_sublet_starts_compiles_and_validates_a_platform(published, tmp_path, source):
     requirement = f"git+{published.root.as_uri()}@{published.git('rev-parse', 'HEAD')}"
@@ -52,6 +53,7 @@ def test_an_installed_sublet_starts_compiles_and_validates_a_platform(published,
     assert contents(platform / "compiled") == contents(PROJECT / "compiled")
 
 
+@pytest.mark.usefixtures("bytecode")
 def test_the_lean_set_runs_the_commands(published, tmp_path, upstream):
     environment, platform = tmp_path / "environment", tmp_path / "platform"
     run(SUBLET, "init", platform, "--source", published.root)

@@ -130,6 +130,7 @@ def control_plane(folder, controllers=(), definitions=(), server_flags=()):
 
         start(
             "etcd",
+            "--unsafe-no-fsync",
             f"--data-dir={folder / 'etcd'}",
             f"--listen-client-urls={client}",
             f"--advertise-client-urls={client}",

@@ -3,10 +3,12 @@
 import gc
 import io
 import json
+import pickle
 import shutil
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -57,8 +59,14 @@ def sublet(*arguments):
     return Outcome(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
 
+@lru_cache(maxsize=512)
+def _pickled(text):
+    return pickle.dumps([each for each in yaml.load_all(text, yaml.CSafeLoader) if each])
+
+
 def load_all(text):
-    return [each for each in yaml.load_all(text, yaml.CSafeLoader) if each]
+    """Tests read the same large files again and again, and each may change its copy."""
+    return pickle.loads(_pickled(text))
 
 
 def contents(folder):
