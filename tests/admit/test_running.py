@@ -40,7 +40,7 @@ def test_replicas_are_judged_once(tiers, tenants):
     judge = RunningPods(tiers.root, tenants["watched"])
     for index in "012":
         container = {"env": [{"name": "RANK", "value": index}], "command": [index], "args": [index], **asks()}
-        container["volumeMounts"] = [{"name": f"kube-api-access-{index}", "mountPath": "/token"}]
+        container["volumeMounts"] = [{"name": f"kube-api-access-{index}", "mountPath": f"/data/{index}"}]
         volumes = [{"name": f"kube-api-access-{index}", "projected": {}}]
         assert judge.refusals(pod(container, {"index": index}, hostname=f"w-{index}", volumes=volumes)) == []
     assert len(judge.verdicts) == 1

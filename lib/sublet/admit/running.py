@@ -12,6 +12,7 @@ from sublet.model.tenant import Tenant
 _POD = {"apiVersion": "v1", "kind": "Pod"}
 _COUNTED_BY_QUOTAS = {"resources", "restartPolicy", "priorityClassName"}
 _TOKEN_VOLUME = "kube-api-access"
+_READS_ONLY_INIT_CONTAINERS = "hostsHelpers"
 # What KAI's grouper and binder write on a pod that exists.
 _KAIS_OWN = re.compile(r"pod-group-name|received-resource-type|runai-gpu-group.*|kai\.scheduler/subgroup-name")
 
@@ -21,10 +22,11 @@ class RunningPods:
 
     def __init__(self, root: Path, tenant: Tenant) -> None:
         self.host = Host(root, tenant)
-        cel = json.dumps([self.host.rules(_POD), self.host.mutations(_POD)])
+        policies = [*self.host.rules(_POD), *self.host.mutations(_POD).values()]
         # The rules cannot tell two pods apart by what they never name, so such pods share one verdict.
-        self.fields = set(re.findall(r"(?<=[.?'])\w+", cel)) | _COUNTED_BY_QUOTAS
-        self.keys = set(re.findall(r"(?<=')[\w./-]+(?=')", cel))
+        self.fields = _fields_named_by(policies)
+        self.main_fields = _fields_named_by([_without(policy, _READS_ONLY_INIT_CONTAINERS) for policy in policies])
+        self.keys = set(re.findall(r"(?<=')[\w./-]+(?=')", json.dumps(policies)))
         self.verdicts: dict[str, tuple[Outcome, Charges]] = {}
         self.ledger = Ledger(self.host)
         self.ledger.used.clear()  # Sublet's own pods run too, and are counted as they come
@@ -52,28 +54,36 @@ class RunningPods:
         of_the_rules = [reason for reason in outcome.reasons if not reason.rule.startswith("pod-security/")]
         return Outcome(outcome.stored, self.host.pod_security(again) + of_the_rules), charges
 
-    def _named(self, node: Document) -> Document:
-        return {field: value for field, value in node.items() if field in self.fields}
-
-    def _container(self, container: Document) -> Document:
+    def _container(self, container: Document, fields: set[str]) -> Document:
         variables = [variable for variable in container.get("env", ()) if variable["name"] in self.fields]
         mounts = [_alike(mount) for mount in container.get("volumeMounts", ())]
-        return self._named(container | {"volumeMounts": mounts}) | {"env": variables}
+        return _only(fields, container | {"volumeMounts": mounts}) | {"env": variables}
 
     def _shape(self, pod: Document) -> Document:
-        metadata, spec = dict(pod["metadata"]), self._named(pod["spec"])
+        metadata, spec = dict(pod["metadata"]), _only(self.fields, pod["spec"])
         for field in ("labels", "annotations"):
             metadata[field] = {key: text if key in self.keys else "x" for key, text in metadata[field].items()}
-        for field in ("containers", "initContainers"):
-            spec[field] = [self._container(container) for container in spec.get(field, ())]
+        for field, read in (("containers", self.main_fields), ("initContainers", self.fields)):
+            spec[field] = [self._container(container, read) for container in spec.get(field, ())]
         for container in spec["containers"]:
-            # Replicas often differ here, and the rules read only an init container's words.
-            container.pop("args", None)
+            # Replicas often differ here, and the rules ask only whether there is one.
             if container.get("command"):
                 container["command"] = ["x"]
-        volumes = [self._named(_alike(volume)) for volume in spec.get("volumes", ())]
+        volumes = [_only(self.fields, _alike(volume)) for volume in spec.get("volumes", ())]
         spec["volumes"] = [volume for volume in volumes if volume.keys() != {"name"}]
         return {**_POD, "metadata": metadata, "spec": spec}
+
+
+def _fields_named_by(policies: list[Document]) -> set[str]:
+    return set(re.findall(r"(?<=[.?'])\w+", json.dumps(policies))) | _COUNTED_BY_QUOTAS
+
+
+def _without(policy: Document, variable: str) -> Document:
+    return policy | {"variables": [each for each in policy["variables"] if each["name"] != variable]}
+
+
+def _only(fields: set[str], node: Document) -> Document:
+    return {field: value for field, value in node.items() if field in fields}
 
 
 def _alike(volume: Document) -> Document:
