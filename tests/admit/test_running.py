@@ -4,7 +4,7 @@ import pytest
 
 from sublet.admit import RunningPods
 from tests.support.escapes import DENIED
-from tests.support.objects import QUEUE, asks, pod
+from tests.support.objects import QUEUE, asks, hosts_helper, pod, synced
 
 
 @pytest.fixture
@@ -53,3 +53,17 @@ def test_sharing_verdicts_hides_nothing_that_a_rule_reads(tiers, tenants):
             whole = judges[tenant].host.create(document).reasons
             found = judges[tenant].refusals(sent(document, *document["spec"]))
             assert {reason.rule for reason in found} == {reason.rule for reason in whole}, name
+
+
+@pytest.mark.parametrize(
+    "forged", [{"args": ["-c", "id"]}, {"command": ["bash"]}, {"volumeMounts": [{"name": "x", "mountPath": "/bin"}]}]
+)
+def test_an_init_container_that_poses_as_vclusters_does_not_share_its_verdict(tiers, tenants, forged):
+    judge, helper = RunningPods(tiers.root, tenants["audited"]), hosts_helper("mirror.gcr.io/library/alpine:3.20")
+
+    def image_is_refused(first):
+        main = {"image": f"registry.example.com/ml/app@sha256:{'0' * 64}"}
+        reasons = judge.refusals(synced("audited", pod(main, initContainers=[first])))
+        return "sublet/registry" in [reason.rule for reason in reasons]
+
+    assert [image_is_refused(each) for each in (helper, helper | forged)] == [False, True]
