@@ -10,16 +10,12 @@ import typer
 
 from sublet.base.findings import printable
 from sublet.cli.console import Root, count, root_of
+from sublet.cli.review import DataFormat
 
 if TYPE_CHECKING:
     from sublet.onboarding.upgrade import Upgrade
 
 _MOST_DIFF_LINES = 80
-
-
-class UpgradeFormat(StrEnum):
-    text = "text"
-    json = "json"
 
 
 class Forge(StrEnum):
@@ -69,8 +65,8 @@ def upgrade(
     take: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Replace this file though it was edited. Repeatable.")
     ] = None,
-    form: Annotated[UpgradeFormat, typer.Option("--format", help="`json` holds every difference whole.")] = (
-        UpgradeFormat.text
+    form: Annotated[DataFormat, typer.Option("--format", help="`json` holds every difference whole.")] = (
+        DataFormat.text
     ),
     forge: Annotated[Forge | None, typer.Option(help="Move to this forge's pipelines.")] = None,
     render_on_merge: RenderOnMerge = False,
@@ -87,7 +83,7 @@ def upgrade(
         written = bool(result.changes) and not check
         if written:
             write_together(root, result.contents)
-    if form is UpgradeFormat.json:
+    if form is DataFormat.json:
         changes, notes = list(map(asdict, result.changes)), list(map(asdict, result.notes))
         print(json.dumps({"written": written, "changes": changes, "notes": notes}, indent=2))
     else:
