@@ -3,8 +3,8 @@
 import pytest
 
 from sublet.admit import RunningPods
-from tests.support.escapes import DENIED
-from tests.support.objects import QUEUE, asks, hosts_helper, pod, synced
+from tests.support.escapes import ALLOWED, DENIED
+from tests.support.objects import QUEUE, asks, core_dns, hosts_helper, pod, synced
 
 
 @pytest.fixture
@@ -42,13 +42,15 @@ def test_replicas_are_judged_once(tiers, tenants):
         container = {"env": [{"name": "RANK", "value": index}], "command": [index], "args": [index], **asks()}
         container["volumeMounts"] = [{"name": f"kube-api-access-{index}", "mountPath": f"/data/{index}"}]
         volumes = [{"name": f"kube-api-access-{index}", "projected": {}}]
-        assert judge.refusals(pod(container, {"index": index}, hostname=f"w-{index}", volumes=volumes)) == []
+        first = {"name": "fetch", "image": "busybox", "command": [index], "args": [index], "workingDir": f"/{index}"}
+        replica = pod(container, {"index": index}, hostname=f"w-{index}", volumes=volumes, initContainers=[first])
+        assert judge.refusals(replica) == []
     assert len(judge.verdicts) == 1
 
 
-def test_sharing_verdicts_hides_nothing_that_a_rule_reads(tiers, tenants):
+def test_sharing_verdicts_changes_none(tiers, tenants):
     judges = {name: RunningPods(tiers.root, tenant) for name, tenant in tenants.items()}
-    for name, (tenant, document, *_) in DENIED.items():
+    for name, (tenant, document, *_) in [*ALLOWED.items(), *DENIED.items()]:
         if document["kind"] == "Pod" and "kai-internal" not in name:
             whole = judges[tenant].host.create(document).reasons
             found = judges[tenant].refusals(sent(document, *document["spec"]))
@@ -56,7 +58,15 @@ def test_sharing_verdicts_hides_nothing_that_a_rule_reads(tiers, tenants):
 
 
 @pytest.mark.parametrize(
-    "forged", [{"args": ["-c", "id"]}, {"command": ["bash"]}, {"volumeMounts": [{"name": "x", "mountPath": "/bin"}]}]
+    "forged",
+    [
+        {"args": ["-c", "id"]},
+        {"command": ["bash"]},
+        {"volumeMounts": [{"name": "x", "mountPath": "/bin"}]},
+        {"env": [{"name": "PATH", "value": "/hosts"}]},
+        {"envFrom": [{"configMapRef": {"name": "own"}}]},
+        {"workingDir": "/hosts"},
+    ],
 )
 def test_an_init_container_that_poses_as_vclusters_does_not_share_its_verdict(tiers, tenants, forged):
     judge, helper = RunningPods(tiers.root, tenants["audited"]), hosts_helper("mirror.gcr.io/library/alpine:3.20")
@@ -67,3 +77,15 @@ def test_an_init_container_that_poses_as_vclusters_does_not_share_its_verdict(ti
         return "sublet/registry" in [reason.rule for reason in reasons]
 
     assert [image_is_refused(each) for each in (helper, helper | forged)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "volume",
+    [{"emptyDir": {}}, {"secret": {"secretName": "own"}}, {"configMap": {"name": "own", "defaultMode": 0o755}}],
+)
+def test_vclusters_dns_is_spared_the_image_rules_unless_it_could_hold_a_program(tiers, tenants, volume):
+    judge, dns = RunningPods(tiers.root, tenants["audited"]), core_dns("audited")
+    dns["spec"]["volumes"] = [{"name": "config", "configMap": {"name": "coredns"}}]
+    assert judge.refusals(dns) == []
+    dns["spec"]["volumes"].append({"name": "own", **volume})
+    assert "sublet/registry" in [reason.rule for reason in judge.refusals(dns)]

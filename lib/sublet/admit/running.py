@@ -12,7 +12,10 @@ from sublet.model.tenant import Tenant
 _POD = {"apiVersion": "v1", "kind": "Pod"}
 _COUNTED_BY_QUOTAS = {"resources", "restartPolicy", "priorityClassName"}
 _TOKEN_VOLUME = "kube-api-access"
-_READS_ONLY_INIT_CONTAINERS = "hostsHelpers"
+# Of volumes whose kind no rule names, it only matters whether there is one.
+_ANY_OTHER_VOLUME = {"name": "other", "emptyDir": {}}
+# vCluster's init container, and the variable that reads no other.
+_HELPER, _HELPERS_VARIABLE = "vcluster-rewrite-hosts", "hostsHelpers"
 # What KAI's grouper and binder write on a pod that exists.
 _KAIS_OWN = re.compile(r"pod-group-name|received-resource-type|runai-gpu-group.*|kai\.scheduler/subgroup-name")
 
@@ -24,8 +27,7 @@ class RunningPods:
         self.host = Host(root, tenant)
         policies = [*self.host.rules(_POD), *self.host.mutations(_POD).values()]
         # The rules cannot tell two pods apart by what they never name, so such pods share one verdict.
-        self.fields = _fields_named_by(policies)
-        self.main_fields = _fields_named_by([_without(policy, _READS_ONLY_INIT_CONTAINERS) for policy in policies])
+        self.fields = _fields_named_by([_without(policy, _HELPERS_VARIABLE) for policy in policies])
         self.keys = set(re.findall(r"(?<=')[\w./-]+(?=')", json.dumps(policies)))
         self.verdicts: dict[str, tuple[Outcome, Charges]] = {}
         self.ledger = Ledger(self.host)
@@ -54,23 +56,24 @@ class RunningPods:
         of_the_rules = [reason for reason in outcome.reasons if not reason.rule.startswith("pod-security/")]
         return Outcome(outcome.stored, self.host.pod_security(again) + of_the_rules), charges
 
-    def _container(self, container: Document, fields: set[str]) -> Document:
+    def _container(self, container: Document) -> Document:
+        if container["name"] == _HELPER:
+            return container  # whole, because any field or variable too many gives an imitation away
         variables = [variable for variable in container.get("env", ()) if variable["name"] in self.fields]
-        mounts = [_alike(mount) for mount in container.get("volumeMounts", ())]
-        return _only(fields, container | {"volumeMounts": mounts}) | {"env": variables}
+        # Replicas often differ in their command, and the rules ask only whether there is one.
+        command = {"command": ["x"]} if container.get("command") else {}
+        return _only(self.fields, container) | {"env": variables} | command
 
     def _shape(self, pod: Document) -> Document:
         metadata, spec = dict(pod["metadata"]), _only(self.fields, pod["spec"])
         for field in ("labels", "annotations"):
             metadata[field] = {key: text if key in self.keys else "x" for key, text in metadata[field].items()}
-        for field, read in (("containers", self.main_fields), ("initContainers", self.fields)):
-            spec[field] = [self._container(container, read) for container in spec.get(field, ())]
-        for container in spec["containers"]:
-            # Replicas often differ here, and the rules ask only whether there is one.
-            if container.get("command"):
-                container["command"] = ["x"]
+        for field in ("containers", "initContainers"):
+            if field in spec:
+                spec[field] = [self._container(container) for container in spec[field]]
         volumes = [_only(self.fields, _alike(volume)) for volume in spec.get("volumes", ())]
-        spec["volumes"] = [volume for volume in volumes if volume.keys() != {"name"}]
+        named = [volume for volume in volumes if volume.keys() != {"name"}]
+        spec["volumes"] = named if named == volumes else [*named, _ANY_OTHER_VOLUME]
         return {**_POD, "metadata": metadata, "spec": spec}
 
 
@@ -87,7 +90,7 @@ def _only(fields: set[str], node: Document) -> Document:
 
 
 def _alike(volume: Document) -> Document:
-    """The API server gives each pod's token volume, and its mounts, a random name."""
+    """The API server gives each pod's token volume a random name."""
     return volume | {"name": _TOKEN_VOLUME} if volume["name"].startswith(_TOKEN_VOLUME) else volume
 
 
