@@ -21,3 +21,9 @@ def test_a_node_attaches_fifteen_volumes_less_its_scratch_disks(repo, node_type,
     (finding,) = with_vclusters(repo, most + 1, node_type).findings(CODE)
     assert f"need {most + 1} block volumes" in finding["message"]
     assert not repo.set("platform", pools={"system": {"nodes": 2}}).findings(CODE)
+
+
+def test_a_spare_node_attaches_nothing(repo):
+    with_vclusters(repo, 16).set("platform", pools={"system": {"nodes": 2, "spare_nodes": 1}})
+    (finding,) = repo.findings(CODE)
+    assert "with their `spare_nodes` down, attach 15" in finding["message"]

@@ -37,6 +37,11 @@ def test_a_file_full_of_mistakes_shows_the_first_ones(repo, key):
     assert len(repo.findings()) == MAX_MISTAKES
 
 
+def test_a_file_full_of_keys_outside_its_section_shows_the_first_ones(repo):
+    repo.write(repo.file("busy"), "".join(f"key{number}: 1\n" for number in range(900)))
+    assert [each["line"] for each in repo.findings()] == list(range(1, MAX_MISTAKES + 1))
+
+
 def test_a_described_card_with_hundreds_of_profiles_gets_an_answer(repo):
     profiles = {f"1g.{size}gb": {"memory": 1, "starts": list(range(7))} for size in range(1, 300)}
     pool = {"type": "big", "nodes": 1, "sharing": {"mode": "mig", "layout": {"1g.1gb": 8}}}

@@ -163,3 +163,15 @@ def test_an_embedded_file_is_the_text_that_it_would_be_alone(shapes):
     read = yaml.safe_load(to_yaml({"a": [{"file": Embedded(inner), "b": 1}], "last": Embedded(inner)}))
     assert read == {"a": [{"file": to_yaml(inner), "b": 1}], "last": to_yaml(inner)}
     assert list(yaml.safe_load_all(read["last"])) == inner
+
+
+def test_an_embedded_file_may_be_empty_or_json():
+    files = {"none": Embedded([]), "empty": Embedded({}), "json": Embedded({"a": 1}, json=True)}
+    assert to_yaml(files) == to_yaml({"none": "", "empty": "{}\n", "json": '{\n  "a": 1\n}\n'})
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "written"), [("inner.yaml", {}, "a: {}\n"), ("inner.json", {"b": "c"}, "a:\n  b: c\n")]
+)
+def test_an_empty_or_json_file_stands_inline_as_ordinary_yaml(path, content, written):
+    assert Serializer({path: content}).yaml({"a": Inline(path)}) == written
