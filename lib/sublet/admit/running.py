@@ -26,8 +26,9 @@ class RunningPods:
     def __init__(self, root: Path, tenant: Tenant) -> None:
         self.host = Host(root, tenant)
         policies = [*self.host.rules(_POD), *self.host.mutations(_POD).values()]
+        of_other_containers = json.dumps([_without(policy, _HELPERS_VARIABLE) for policy in policies])
         # The rules cannot tell two pods apart by what they never name, so such pods share one verdict.
-        self.fields = _fields_named_by([_without(policy, _HELPERS_VARIABLE) for policy in policies])
+        self.fields = set(re.findall(r"(?<=[.?'])\w+", of_other_containers)) | _COUNTED_BY_QUOTAS
         self.keys = set(re.findall(r"(?<=')[\w./-]+(?=')", json.dumps(policies)))
         self.verdicts: dict[str, tuple[Outcome, Charges]] = {}
         self.ledger = Ledger(self.host)
@@ -56,37 +57,32 @@ class RunningPods:
         of_the_rules = [reason for reason in outcome.reasons if not reason.rule.startswith("pod-security/")]
         return Outcome(outcome.stored, self.host.pod_security(again) + of_the_rules), charges
 
+    def _named(self, node: Document) -> Document:
+        return {field: value for field, value in node.items() if field in self.fields}
+
     def _container(self, container: Document) -> Document:
         if container["name"] == _HELPER:
             return container  # whole, because any field or variable too many gives an imitation away
         variables = [variable for variable in container.get("env", ()) if variable["name"] in self.fields]
         # Replicas often differ in their command, and the rules ask only whether there is one.
         command = {"command": ["x"]} if container.get("command") else {}
-        return _only(self.fields, container) | {"env": variables} | command
+        return self._named(container) | {"env": variables} | command
 
     def _shape(self, pod: Document) -> Document:
-        metadata, spec = dict(pod["metadata"]), _only(self.fields, pod["spec"])
+        metadata, spec = dict(pod["metadata"]), self._named(pod["spec"])
         for field in ("labels", "annotations"):
             metadata[field] = {key: text if key in self.keys else "x" for key, text in metadata[field].items()}
         for field in ("containers", "initContainers"):
             if field in spec:
                 spec[field] = [self._container(container) for container in spec[field]]
-        volumes = [_only(self.fields, _alike(volume)) for volume in spec.get("volumes", ())]
+        volumes = [self._named(_alike(volume)) for volume in spec.get("volumes", ())]
         named = [volume for volume in volumes if volume.keys() != {"name"}]
         spec["volumes"] = named if named == volumes else [*named, _ANY_OTHER_VOLUME]
         return {**_POD, "metadata": metadata, "spec": spec}
 
 
-def _fields_named_by(policies: list[Document]) -> set[str]:
-    return set(re.findall(r"(?<=[.?'])\w+", json.dumps(policies))) | _COUNTED_BY_QUOTAS
-
-
 def _without(policy: Document, variable: str) -> Document:
     return policy | {"variables": [each for each in policy["variables"] if each["name"] != variable]}
-
-
-def _only(fields: set[str], node: Document) -> Document:
-    return {field: value for field, value in node.items() if field in fields}
 
 
 def _alike(volume: Document) -> Document:
