@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sublet.cli.console import Root, root_of
-from sublet.cli.review import DataFormat
+from sublet.cli.console import DataFormat, Root, root_of
 from sublet.cli.tenants import Cluster
 
 

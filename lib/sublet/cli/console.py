@@ -32,6 +32,11 @@ Upstream = Annotated[
 ]
 
 
+class DataFormat(StrEnum):
+    text = "text"
+    json = "json"
+
+
 class FindingFormat(StrEnum):
     text = "text"
     json = "json"

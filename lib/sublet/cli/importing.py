@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sublet.cli.console import Root, root_of, warn_or_stop
-from sublet.cli.review import DataFormat
+from sublet.cli.console import DataFormat, Root, root_of, warn_or_stop
 from sublet.cli.tenants import Cluster, ask
 
 if TYPE_CHECKING:

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from sublet.base.findings import printable
-from sublet.cli.console import OnlyCluster, Root, count, root_of
-from sublet.cli.review import DataFormat
+from sublet.cli.console import DataFormat, OnlyCluster, Root, count, root_of
 
 
 def _day(written: str | None) -> date:

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sublet.base.findings import printable
-from sublet.cli.console import Root, count, root_of
-from sublet.cli.review import DataFormat
+from sublet.cli.console import DataFormat, Root, count, root_of
 
 if TYPE_CHECKING:
     from sublet.onboarding.upgrade import Upgrade

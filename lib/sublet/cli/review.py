@@ -10,12 +10,7 @@ import typer
 
 from sublet.base.codes import OF_CAPACITY
 from sublet.base.findings import errors
-from sublet.cli.console import OnlyCluster, Root, progress, root_of, warn_or_stop
-
-
-class DataFormat(StrEnum):
-    text = "text"
-    json = "json"
+from sublet.cli.console import DataFormat, OnlyCluster, Root, progress, root_of, warn_or_stop
 
 
 class PlanFormat(StrEnum):

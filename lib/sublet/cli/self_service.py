@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sublet.base.findings import printable
-from sublet.cli.console import FindingFormat, Root, Upstream, conclude, count, root_of
-from sublet.cli.review import DataFormat
+from sublet.cli.console import DataFormat, FindingFormat, Root, Upstream, conclude, count, root_of
 
 if TYPE_CHECKING:
     from sublet.forge.host import Host

@@ -10,8 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 from sublet.base.findings import errors
-from sublet.cli.console import OnlyCluster, Root, root_of, warn_or_stop
-from sublet.cli.review import DataFormat
+from sublet.cli.console import DataFormat, OnlyCluster, Root, root_of, warn_or_stop
 
 tenant = typer.Typer(help="Write and explain tenant files.", no_args_is_help=True)
 
