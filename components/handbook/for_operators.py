@@ -117,7 +117,7 @@ def _engine(cluster: Cluster) -> Iterator[str]:
     if not is_flux:
         yield "The patch replaces keys of the same name. If `argocd-cm` has one already, merge that one by hand."
     yield (
-        f"It applies {', '.join(cluster.stages)}, each once the last is healthy, and then the tenants. "
+        f"It applies {', '.join(cluster.stages)} and the tenants in turn. Each waits until the one before is healthy. "
         f"Follow it with `kubectl -n {home} get {'kustomizations,helmreleases' if is_flux else 'applications'}`."
     )
 

@@ -102,6 +102,14 @@ def test_the_hazards(tmp_path, name):
     assert between(tmp_path, base, change) == expected
 
 
+def test_approving_a_driver_upgrade_that_waits_for_a_cordon_approves_none_that_does_not(tmp_path):
+    at_once = values(driver=OLDER | {"upgradePolicy": {"maxUnavailable": "100%"}})
+    (waiting,) = between(tmp_path / "waits", ON_PREMISES, values(driver=OLDER))
+    (sudden,) = between(tmp_path / "sudden", ON_PREMISES, at_once)
+    assert waiting.change == sudden.change
+    assert waiting.id != sudden.id
+
+
 @pytest.mark.parametrize(
     ("chart", "before", "now", "is_safe"),
     [

@@ -50,14 +50,16 @@ def of_drivers(old: Cluster, new: Cluster, chart_moves: list[Move]) -> Iterator[
     if not (facts and pools):
         return
     users = (tenant.name for tenant in new.live_tenants if set(tenant.pools) & set(pools))
+    change = f"{new.name}'s GPU Operator changes {in_words(facts)}"
     if _waits_for_a_cordon(new):
         when = "once it is cordoned or restarted"
         safe_way = "merge it, then drain one pool at a time under an outage: docs/how-to/platform/upgrade-the-driver.md"
     else:
         when = "as soon as this is applied"
+        facts = {**facts, "at once": (False, True)}  # so that approving an upgrade which waits does not approve this
         safe_way = "tell the teams, and apply it once long jobs have saved their state"
     lost = (
         f"the driver is reloaded on each node of {', '.join(pool.name for pool in pools)}, {when}, which ends the GPU "
         f"work there. {affected(users)}"
     )
-    yield GPU_DRIVER.of(new.name, facts, f"{new.name}'s GPU Operator changes {in_words(facts)}", lost, safe_way)
+    yield GPU_DRIVER.of(new.name, facts, change, lost, safe_way)

@@ -10,7 +10,7 @@ from sublet.schedulers.kueue.configuration import NEEDED
 def earlier_queues() -> str:
     return (
         "Your earlier ClusterQueues go on handing out these nodes, and no guarantee can take GPUs back from them. "
-        "Once a team uses its tenant's queues, give its old one `stopPolicy: Hold`, under which running work ends."
+        "Once a team uses its tenant's queues, give its old one `stopPolicy: Hold`, which lets running work finish."
     )
 
 
