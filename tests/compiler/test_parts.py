@@ -19,16 +19,17 @@ def parts_of(repo, like=None):
     parts = Parts(examine(repo.root, "site-000", like=like))
     if errors(parts.fleet.findings):
         return None, like
-    return {each.output: (parts.inputs(each), part_files(parts, each, {})) for each in parts.fleet.targets}, parts.fleet
+    rendered = part_files(parts, parts.fleet.targets, {})
+    return {each.output: (parts.inputs(each), files) for each, files in rendered}, parts.fleet
 
 
 def test_the_parts_are_the_whole_output_and_each_file_leads_back_to_its_own(repo):
     parts = Parts(accepted(repo.add("kustomization").root))
-    by_part = {target.output: part_files(parts, target, {}) for target in parts.fleet.targets}
+    by_part = {target.output: files for target, files in part_files(parts, parts.fleet.targets, {})}
     whole = {
         f"compiled/{target.output}/{path}": content
-        for target in parts.fleet.targets
-        for path, content in target_files(parts.fleet, target, {}).items()
+        for target, files in target_files(parts.fleet, parts.fleet.targets, {})
+        for path, content in files.items()
     }
     assert parts.grouped(whole) == by_part
 

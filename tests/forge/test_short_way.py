@@ -64,9 +64,14 @@ def agreed(repo):
 
 def rendered_by(repo, *command):
     outputs, part_files = set(), build.part_files
+
+    def noting(parts, targets, from_kapitan):
+        outputs.update(target.output for target in targets)
+        return part_files(parts, targets, from_kapitan)
+
     with pytest.MonkeyPatch.context() as patch:
         for module in (build, rework):
-            patch.setattr(module, "part_files", lambda *given: outputs.add(given[1].output) or part_files(*given))
+            patch.setattr(module, "part_files", noting)
         outcome = repo(*command)
     assert outcome.code == 0, outcome.text
     return {output.removeprefix("site-000/").removeprefix("tenants/") for output in outputs}

@@ -3,7 +3,8 @@
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from sublet.base.findings import Failure
@@ -12,7 +13,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 Progress = Callable[[int, int], None]
 
-_job: tuple[Callable[[Any], Any], Sequence[Any], int]
+_job: tuple[Callable[[Sequence[Any]], Iterable[Any]], Sequence[Any], int]
 
 
 def cores() -> int:
@@ -28,7 +29,7 @@ def _is_worker() -> bool:
 
 def _run(start: int) -> list[Any]:
     work, items, batch = _job
-    return [work(item) for item in items[start : start + batch]]
+    return list(work(items[start : start + batch]))
 
 
 def _die_with_parent(read_end: int, write_end: int) -> None:
@@ -48,9 +49,17 @@ def spread(
     work: Callable[[T], R], items: Sequence[T], progress: Progress | None = None, batch: int = 25
 ) -> Iterator[R]:
     """The result of `work` for each item, in order. Workers are forked, so only results are pickled."""
+    return spread_batches(partial(map, work), items, progress, batch)
+
+
+def spread_batches(
+    work: Callable[[Sequence[T]], Iterable[R]], items: Sequence[T], progress: Progress | None = None, batch: int = 25
+) -> Iterator[R]:
+    """The same for `work` that takes several items, and has a result for each."""
     starts = range(0, len(items), batch)
     if (workers := min(cores(), len(starts) // 2)) < 2 or _is_worker():
-        yield from map(work, items)
+        for start in starts:
+            yield from work(items[start : start + batch])
         return
 
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor

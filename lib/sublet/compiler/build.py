@@ -1,22 +1,28 @@
 """Renders a fleet, and compares it with `compiled/` or writes it there."""
 
+from collections.abc import Iterator, Sequence
+
 from sublet.base import codes
 from sublet.base.findings import Finding, Place, Refused, errors
-from sublet.base.parallel import Progress, spread
+from sublet.base.parallel import Progress, spread_batches
 from sublet.compiler import receipts, tree
 from sublet.compiler.kapitan_inputs import compile_other_inputs, missing_inputs
 from sublet.compiler.parts import Blobs, Parts, blobs_of, receipt
 from sublet.compiler.receipts import Receipts
-from sublet.compiler.render import Target, render, render_wiring
+from sublet.compiler.render import Target, render_each, render_wiring
 from sublet.inventory.load import Fleet
 from sublet.model.cluster import Cluster, Tenant
 
 FromKapitan = dict[str, dict[str, bytes]]
 
 
-def target_files(fleet: Fleet, target: Target, from_kapitan: FromKapitan, wired: bool = True) -> dict[str, bytes]:
-    files = {path: text.encode() for path, text in render(fleet.root, target, wired).items()}
-    others = from_kapitan.get(target.output, {})
+def _encoded(texts: dict[str, str]) -> dict[str, bytes]:
+    return {path: text.encode() for path, text in texts.items()}
+
+
+def _whole(target: Target, texts: dict[str, str], from_kapitan: FromKapitan) -> dict[str, bytes]:
+    """What its components wrote, with what its Kapitan inputs did."""
+    files, others = _encoded(texts), from_kapitan.get(target.output, {})
     for path in others.keys() & files.keys():
         message = f"a Kapitan input and a component both write {target.output}/{path}"
         raise Refused(Finding(codes.COMPONENT, Place(target.path), message, "give the input another file name"))
@@ -27,18 +33,25 @@ def target_files(fleet: Fleet, target: Target, from_kapitan: FromKapitan, wired:
     return files
 
 
-def part_files(parts: Parts, target: Target, from_kapitan: FromKapitan | None) -> dict[str, bytes]:
-    """The files of a target's part, by their paths from the platform's folder. None leaves Kapitan's inputs out."""
-    fleet, cluster = parts.fleet, target if isinstance(target, Cluster) else target.cluster
-    has_wiring = cluster.name in parts.wired
-    if from_kapitan is None and not parts.is_built_in(target):
-        own = {path: text.encode() for path, text in render(fleet.root, target).items()}
-    else:
-        own = target_files(fleet, target, from_kapitan or {}, wired=not has_wiring)
-    files = _placed(target, own)
-    if has_wiring and isinstance(target, Tenant):
-        files |= _placed(cluster, {path: text.encode() for path, text in render_wiring(fleet.root, target).items()})
-    return files
+def target_files(
+    fleet: Fleet, targets: Sequence[Target], from_kapitan: FromKapitan
+) -> Iterator[tuple[Target, dict[str, bytes]]]:
+    """Each target with its files, by their paths in its folder."""
+    for target, texts in zip(targets, render_each(fleet.root, targets), strict=True):
+        yield target, _whole(target, texts, from_kapitan)
+
+
+def part_files(
+    parts: Parts, targets: Sequence[Target], from_kapitan: FromKapitan | None
+) -> Iterator[tuple[Target, dict[str, bytes]]]:
+    """Each target with its part's files, by their paths from the platform's folder. None leaves Kapitan's out."""
+    root = parts.fleet.root
+    for target, texts in zip(targets, render_each(root, targets, parts.wired), strict=True):
+        is_partial = from_kapitan is None and not parts.is_built_in(target)
+        files = _placed(target, _encoded(texts) if is_partial else _whole(target, texts, from_kapitan or {}))
+        if isinstance(target, Tenant) and target.cluster.name in parts.wired:
+            files |= _placed(target.cluster, _encoded(render_wiring(root, target)))
+        yield target, files
 
 
 def _placed(target: Target, files: dict[str, bytes]) -> dict[str, bytes]:
@@ -58,11 +71,12 @@ def unlike(
     receipts = parts.receipts(held)
     unknown = [target for target in parts.fleet.targets if receipts.get(target.output) not in known]
 
-    def rendered(target: Target) -> tuple[Blobs, bytes | None]:
-        return blobs_of(part_files(parts, target, from_kapitan), like), parts.inputs(target)
+    def rendered(batch: Sequence[Target]) -> Iterator[tuple[Blobs, bytes | None]]:
+        for target, files in part_files(parts, batch, from_kapitan):
+            yield blobs_of(files, like), parts.inputs(target)
 
     found = {}
-    for target, (blobs, inputs) in zip(unknown, spread(rendered, unknown, progress), strict=True):
+    for target, (blobs, inputs) in zip(unknown, spread_batches(rendered, unknown, progress), strict=True):
         if inputs:
             known.add(receipt(inputs, blobs))
         if blobs != held.get(target.output, {}):
@@ -92,18 +106,17 @@ def difference(fleet: Fleet, only: str | None, stage: bool, progress: Progress |
     if keeps_receipts:
         receipts.this_compiler()  # before the workers fork
 
-    def compare(target: Target) -> tuple[tree.Difference, Blobs, bytes | None]:
-        files = target_files(fleet, target, from_kapitan)
-        found = tree.compare(fleet.root, target.output, files, target.output in present, stage)
-        return (
-            (found, blobs_of(_placed(target, files), None), parts.inputs(target))
-            if keeps_receipts
-            else (found, {}, None)
-        )
+    def compare(batch: Sequence[Target]) -> Iterator[tuple[tree.Difference, Blobs, bytes | None]]:
+        for target, files in target_files(fleet, batch, from_kapitan):
+            found = tree.compare(fleet.root, target.output, files, target.output in present, stage)
+            if keeps_receipts:
+                yield found, blobs_of(_placed(target, files), None), parts.inputs(target)
+            else:
+                yield found, {}, None
 
     blobs: Blobs = {}
     made_from: dict[str, bytes] = {}
-    for target, (found, its_blobs, inputs) in zip(targets, spread(compare, targets, progress), strict=True):
+    for target, (found, its_blobs, inputs) in zip(targets, spread_batches(compare, targets, progress), strict=True):
         total.add(found)
         blobs |= its_blobs
         made_from |= {target.output: inputs} if inputs else {}

@@ -5,9 +5,10 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
+from itertools import zip_longest
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -101,45 +102,73 @@ def _crash(root: Path, target: Target, name: str, error: Exception) -> Refused:
     return Refused(Finding(codes.COMPONENT, place, message, "correct the component"))
 
 
-def render(root: Path, target: Target, wired: bool = True) -> dict[str, str]:
-    """Its files, by their paths in its folder. A cluster has its tenants' wiring too, unless not `wired`."""
+def render(root: Path, target: Target) -> dict[str, str]:
+    """Its files, by their paths in its folder. A cluster has its tenants' wiring too."""
+    return render_each(root, [target])[0]
+
+
+def render_each(root: Path, targets: Sequence[Target], unwired: Container[str] = ()) -> list[dict[str, str]]:
+    """The files of each. The clusters named in `unwired` are without their tenants' wiring."""
     own = own_components(root)
+    drafts = [_draft(root, target, own, wired=target.name not in unwired) for target in targets]
+    # Each component does all targets in a row, which takes half the time: its code stays in the processor's cache.
+    for turn in zip_longest(*(draft.components for draft in drafts)):
+        for draft, name in zip(drafts, turn, strict=True):
+            if name:
+                draft.run(name)
+    return [draft.texts() for draft in drafts]
+
+
+def render_wiring(root: Path, tenant: Tenant) -> dict[str, str]:
+    """The files that built-in components write for a tenant in its platform's folder."""
+    alone = tenant.alone()
+    draft = _Draft(root, tenant.cluster, lambda name: [("wiring_of_tenant", alone)], {})
+    for name in draft.components:
+        draft.run(name)
+    return draft.texts()
+
+
+class _Draft:
+    """A target's files as data, while its components write them. An error is blamed on the one that caused it."""
+
+    def __init__(self, root: Path, target: Target, calls: Callable[[str], _Calls], sublets: Files) -> None:
+        self.root, self.target, self.calls = root, target, calls
+        self.components = in_force(target, target.parameters["components"])
+        self.files = dict(sublets)
+        self.authors = dict.fromkeys(sublets, "sublet")
+
+    def run(self, name: str) -> None:
+        try:
+            for path, content in _written(component(_folders(self.root), name), self.calls(name)):
+                if not _RELATIVE_PATH.fullmatch(path):
+                    raise ValueError(f"{shown(path)} is not a plain path inside the target's folder")
+                if path in self.files:
+                    raise ValueError(f"the component {self.authors[path]} also writes {path}")
+                self.files[path], self.authors[path] = content, name
+        except Exception as error:
+            raise _crash(self.root, self.target, name, error) from error
+
+    def texts(self) -> dict[str, str]:
+        texts, serializer = {}, Serializer(self.files)
+        for path, content in self.files.items():
+            try:
+                if content != []:
+                    texts[path] = serializer.text(path)
+            except Exception as error:
+                raise _crash(self.root, self.target, self.authors[path], error) from error
+        return texts
+
+
+def _draft(root: Path, target: Target, own: set[str], wired: bool) -> _Draft:
     if isinstance(target, Tenant):
-        return _texts(root, target, lambda name: [("tenant", target if name in own else target.apart)])
+        return _Draft(root, target, lambda name: [("tenant", target if name in own else target.apart)], {})
     tenants = target.tenants.values() if wired else ()
     alone = [tenant.alone() for tenant in tenants]
 
     def calls(name: str) -> _Calls:
         return [("platform", target), *(("wiring_of_tenant", tenant) for tenant in (tenants if name in own else alone))]
 
-    return _texts(root, target, calls, price_list.files(target))
-
-
-def render_wiring(root: Path, tenant: Tenant) -> dict[str, str]:
-    """The files that built-in components write for a tenant in its platform's folder."""
-    return _texts(root, tenant.cluster, lambda name: [("wiring_of_tenant", tenant.alone())])
-
-
-def _texts(root: Path, target: Target, calls: Callable[[str], _Calls], sublets: Files | None = None) -> dict[str, str]:
-    files = dict(sublets or {})
-    authors = dict.fromkeys(files, "sublet")
-    name = ""
-    try:
-        for name in in_force(target, target.parameters["components"]):
-            for path, content in _written(component(_folders(root), name), calls(name)):
-                if not _RELATIVE_PATH.fullmatch(path):
-                    raise ValueError(f"{shown(path)} is not a plain path inside the target's folder")
-                if path in files:
-                    raise ValueError(f"the component {authors[path]} also writes {path}")
-                files[path], authors[path] = content, name
-        texts, serializer = {}, Serializer(files)
-        for path in files:
-            name = authors[path]
-            if files[path] != []:
-                texts[path] = serializer.text(path)
-    except Exception as error:
-        raise _crash(root, target, name, error) from error
-    return texts
+    return _Draft(root, target, calls, price_list.files(target))
 
 
 def _written(module: ModuleType | None, calls: _Calls) -> Iterator[tuple[str, Any]]:

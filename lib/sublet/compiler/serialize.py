@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import isfinite
 from typing import Any
 
@@ -22,6 +22,7 @@ _NEEDS_NO_ESCAPE = re.compile(r"[ !#-\[\]-~]*")
 _READ_AS_OTHER = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 _LONGEST_BARE_KEY = 128
 _LITERALS = {bool, int, float, Decimal, type(None)}
+_EMPTY: dict[type, str] = {dict: "{}", list: "[]", tuple: "[]"}
 _NO_FOLDING = 2**30
 _OPENING = yaml.StreamStartEvent(), yaml.DocumentStartEvent()
 _CLOSING = yaml.DocumentEndEvent(), yaml.StreamEndEvent()
@@ -40,14 +41,13 @@ def _one_line(text: str) -> str:
     if unquoted and text.isascii() and not (": " in text or " #" in text or text.endswith((":", " "))):
         return text
     if not unquoted and _NEEDS_NO_ESCAPE.fullmatch(text):
-        return f'"{text}"'
+        return _defused(f'"{text}"')
     scalar = yaml.ScalarEvent(None, None, (True, True), text, style=None if unquoted else '"')
     events = *_OPENING, scalar, *_CLOSING
     written: str = yaml.emit(events, Dumper=yaml.CBaseDumper, allow_unicode=True, width=_NO_FOLDING)
-    return written.partition("\n")[0]
+    return _defused(written.partition("\n")[0])
 
 
-@lru_cache(maxsize=4096)
 def _lines(text: str, line: str) -> str:
     """The text as a scalar: a literal block for several lines, unless that would depend on unseen white space."""
     if "\n" not in text:
@@ -73,15 +73,45 @@ def _literal(value: bool | int | float | Decimal | None) -> str:
     return plain(Decimal(str(value))) if isinstance(value, float | Decimal) else json.dumps(value)
 
 
-@lru_cache(maxsize=8192)
-def _key(key: str, line: str) -> str:
+def _word(value: Any) -> str | None:
+    """A number, a truth value, null, or a collection that the caller found empty. None for any other kind."""
+    return _literal(value) if type(value) in _LITERALS else _EMPTY.get(type(value))
+
+
+class _Margin:
+    """What stands before a value: a line break, the indentation, and the dashes of any lists that start with it."""
+
+    def __init__(self, text: str, plain: "_Margin | None" = None) -> None:
+        self.text = text
+        self.plain = plain or self
+        """The margin of the value's further lines."""
+
+    @cached_property
+    def deeper(self) -> "_Margin":
+        return _Margin(self.text + "  ") if self.plain is self else self.plain.deeper
+
+    @cached_property
+    def dashed(self) -> "_Margin":
+        return _Margin(self.text + "- ", self.deeper)
+
+
+_TOP = _Margin("", _Margin("\n"))
+
+
+@lru_cache(maxsize=4096)
+def _key(margin: _Margin, key: str) -> str:
     name = _one_line(key)
-    return f"{name}:" if len(name) <= _LONGEST_BARE_KEY else f"? {name}{line}:"
+    return margin.text + (f"{name}:" if len(name) <= _LONGEST_BARE_KEY else f"? {name}{margin.plain.text}:")
+
+
+@lru_cache(maxsize=4096)
+def _text_item(margin: _Margin, text: str) -> str:
+    return margin.text + _lines(text, margin.plain.text)
 
 
 @lru_cache(maxsize=8192)
-def _text_entry(key: str, text: str, line: str) -> str:
-    return f"{_key(key, line)} {_lines(text, line + '  ')}"
+def _text_entry(margin: _Margin, key: str, text: str) -> str:
+    return f"{_key(margin, key)} {_lines(text, margin.deeper.text)}"
 
 
 class Serializer:
@@ -101,71 +131,69 @@ class Serializer:
 
     def yaml(self, content: Any) -> str:
         pieces: list[str] = []
-        self._documents(content, "\n", pieces)
-        return _defused("".join([*pieces, "\n"])) if pieces else ""
+        self._documents(content, _TOP, pieces)
+        return "".join([*pieces, "\n"]) if pieces else ""
 
-    def _documents(self, content: Any, line: str, pieces: list[str]) -> None:
+    def _documents(self, content: Any, margin: _Margin, pieces: list[str]) -> None:
         """Appends the content to `pieces`. A mapping is one document, and a list is several."""
         for index, document in enumerate(content if isinstance(content, list) else [content]):
             if index:
-                pieces.append(f"{line}---{line}")
-            self._value(document, line, pieces)
+                margin = margin.plain
+                pieces.append(f"{margin.text}---")
+            self._value(document, margin, pieces)
 
-    def _value(self, value: Any, line: str, pieces: list[str]) -> None:
-        """Appends the value to `pieces`. `line` starts each further line: a line break, and the indentation."""
+    def _value(self, value: Any, margin: _Margin, pieces: list[str]) -> None:
         kind = type(value)
         if kind is str:
-            pieces.append(_lines(value, line))
-        elif kind is dict:
-            self._mapping(value, line, pieces)
-        elif kind is list or kind is tuple:
-            self._sequence(value, line, pieces)
-        elif kind in _LITERALS:
-            pieces.append(_literal(value))
+            pieces.append(_text_item(margin, value))
+        elif kind is dict and value:
+            self._mapping(value, margin, pieces)
+        elif (kind is list or kind is tuple) and value:
+            self._sequence(value, margin, pieces)
+        elif word := _word(value):
+            pieces.append(margin.text + word)
         else:
-            self._value(self._as_data(value), line, pieces)
+            self._value(self._as_data(value), margin, pieces)
 
-    def _sequence(self, items: Sequence[Any], line: str, pieces: list[str]) -> None:
-        if not items:
-            pieces.append("[]")
-        dash, next_dash, inside = "- ", line + "- ", line + "  "
+    def _sequence(self, items: Sequence[Any], margin: _Margin, pieces: list[str]) -> None:
+        dashed, further = margin.dashed, margin.plain.dashed
         for item in items:
-            pieces.append(dash)
-            self._value(item, inside, pieces)
-            dash = next_dash
-
-    def _mapping(self, mapping: dict[str, Any], line: str, pieces: list[str]) -> None:
-        if not mapping:
-            pieces.append("{}")
-        start = ""
-        for key, value in mapping.items():
-            pieces.append(start)
-            if type(value) is str:
-                pieces.append(_text_entry(key, value, line))
+            # The two usual kinds skip `_value`, as a compile writes millions of them.
+            if type(item) is str:
+                pieces.append(_text_item(dashed, item))
+            elif type(item) is dict and item:
+                self._mapping(item, dashed, pieces)
             else:
-                pieces.append(_key(key, line))
-                self._after_key(value, line, pieces)
-            start = line
+                self._value(item, dashed, pieces)
+            dashed = further
 
-    def _after_key(self, value: Any, line: str, pieces: list[str]) -> None:
-        kind, inside = type(value), line + "  "
-        if kind is dict:
-            pieces.append(inside if value else " ")
-            self._mapping(value, inside, pieces)
-        elif kind is list or kind is tuple:
-            pieces.append(line if value else " ")
-            self._sequence(value, line, pieces)
-        elif kind is str or kind in _LITERALS:
-            pieces.append(" ")
-            self._value(value, inside, pieces)
-        elif kind is Embedded and value.content and not value.json:
+    def _mapping(self, mapping: dict[str, Any], margin: _Margin, pieces: list[str]) -> None:
+        plain = margin.plain
+        for key, value in mapping.items():
+            kind = type(value)
+            if kind is str:
+                pieces.append(_text_entry(margin, key, value))
+            elif kind is dict and value:
+                pieces.append(_key(margin, key))
+                self._mapping(value, plain.deeper, pieces)
+            elif (kind is list or kind is tuple) and value:
+                pieces.append(_key(margin, key))
+                self._sequence(value, plain, pieces)
+            else:
+                self._other_entry(key, value, margin, pieces)
+            margin = plain
+
+    def _other_entry(self, key: str, value: Any, margin: _Margin, pieces: list[str]) -> None:
+        if word := _word(value):
+            pieces.append(f"{_key(margin, key)} {word}")
+        elif type(value) is Embedded and value.content and not value.json:
             # Our own YAML has no loose white space, so it always fits a literal block.
-            pieces.append(f" |{inside}")
-            self._documents(value.content, inside, pieces)
-        elif kind is Inline and self._is_yaml_mapping(value.path):
-            pieces.append(_indented(self.text(value.path), inside))
+            pieces.append(f"{_key(margin, key)} |")
+            self._documents(value.content, margin.deeper, pieces)
+        elif type(value) is Inline and self._is_yaml_mapping(value.path):
+            pieces += _key(margin, key), _indented(self.text(value.path), margin.deeper.text)
         else:
-            self._after_key(self._as_data(value), line, pieces)
+            self._mapping({key: self._as_data(value)}, margin, pieces)
 
     def _is_yaml_mapping(self, path: str) -> bool:
         content = self.files.get(path)

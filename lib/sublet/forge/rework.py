@@ -1,11 +1,12 @@
 """Renders and proves a fleet for publishing, except for the parts that the last publication vouches for."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sublet.base import git
 from sublet.base.findings import Refused
-from sublet.base.parallel import spread
+from sublet.base.parallel import spread_batches
 from sublet.compiler.build import part_files
 from sublet.compiler.kapitan_inputs import compile_other_inputs, missing_inputs
 from sublet.compiler.parts import Blobs, Parts, blobs_of, receipt
@@ -66,13 +67,13 @@ class Rework:
         return {path: blob for part in parts for path, blob in part.items()}
 
     def _render(self, targets: list[Target]) -> None:
-        def write(target: Target) -> tuple[Blobs, bytes | None]:
-            files = part_files(self.parts, target, self.from_kapitan)
-            git.write_files(self.parts.fleet.root, files)
-            return blobs_of(files, self.published.commit), self.parts.inputs(target)
+        def write(batch: Sequence[Target]) -> Iterator[tuple[Blobs, bytes | None]]:
+            for target, files in part_files(self.parts, batch, self.from_kapitan):
+                git.write_files(self.parts.fleet.root, files)
+                yield blobs_of(files, self.published.commit), self.parts.inputs(target)
 
         left = [target for target in dict.fromkeys(targets) if target.output not in self.rendered]
-        for target, (blobs, inputs) in zip(left, spread(write, left), strict=True):
+        for target, (blobs, inputs) in zip(left, spread_batches(write, left), strict=True):
             self.rendered[target.output] = blobs
             if inputs:
                 self.receipts[target.output] = receipt(inputs, blobs)
