@@ -104,10 +104,10 @@ def _crash(root: Path, target: Target, name: str, error: Exception) -> Refused:
 
 def render(root: Path, target: Target) -> dict[str, str]:
     """Its files, by their paths in its folder. A cluster has its tenants' wiring too."""
-    return render_each(root, [target])[0]
+    return next(render_each(root, [target]))
 
 
-def render_each(root: Path, targets: Sequence[Target], unwired: Container[str] = ()) -> list[dict[str, str]]:
+def render_each(root: Path, targets: Sequence[Target], unwired: Container[str] = ()) -> Iterator[dict[str, str]]:
     """The files of each. The clusters named in `unwired` are without their tenants' wiring."""
     own = own_components(root)
     drafts = [_draft(root, target, own, wired=target.name not in unwired) for target in targets]
@@ -116,7 +116,7 @@ def render_each(root: Path, targets: Sequence[Target], unwired: Container[str] =
         for draft, name in zip(drafts, turn, strict=True):
             if name:
                 draft.run(name)
-    return [draft.texts() for draft in drafts]
+    return (draft.texts() for draft in drafts)
 
 
 def render_wiring(root: Path, tenant: Tenant) -> dict[str, str]:

@@ -87,7 +87,6 @@ def owned(
 
 
 @lru_cache(maxsize=4096)
-@lru_cache(maxsize=4096)
 def markdown(text: str) -> str:
     """A user's text as a code span: the one form in which GitHub renders, links and notifies nothing."""
     text = visible(re.sub(r"[ \t\r\n]+", " ", text).strip(" "))

@@ -30,21 +30,22 @@ def references(expression: str) -> list[str]:
 
 def needed(variables: Mapping[str, str], expressions: Iterable[str]) -> list[dict[str, str]]:
     """The variables that the expressions use, directly or not. Each comes after those that it uses itself."""
-    ordered: dict[str, str] = {}
-
+    ordered: dict[str, dict[str, str]] = {}
     for expression in expressions:
-        _add(ordered, variables, expression)
-    return [{"name": name, "expression": cel} for name, cel in ordered.items()]
+        _add(ordered, variables, references(expression))
+    return list(ordered.values())
 
 
 @lru_cache(maxsize=1024)
-def _stripped(expression: str) -> str:
-    """One string for all tenants, which the serializer then recognises without reading it."""
-    return expression.strip()
+def _parsed(expression: str) -> tuple[str, list[str]]:
+    """Its text and its references. The text is one string for all tenants, which the serializer knows at a glance."""
+    return expression.strip(), references(expression)
 
 
-def _add(ordered: dict[str, str], variables: Mapping[str, str], expression: str) -> None:
-    for name in references(expression):
+def _add(ordered: dict[str, dict[str, str]], variables: Mapping[str, str], names: list[str]) -> None:
+    for name in names:
         if name not in ordered:
-            _add(ordered, variables, variables[name])
-            ordered[name] = _stripped(variables[name])
+            expression, used = _parsed(variables[name])
+            if used:
+                _add(ordered, variables, used)
+            ordered[name] = {"name": name, "expression": expression}
