@@ -10,7 +10,6 @@ from decimal import Decimal
 
 from sublet.component import KEEP, Document, Offer, Pool, Queue, Tenant, owned, plain, resource
 from sublet.schedulers.kueue import keys, units
-from sublet.schedulers.tree import top
 
 _NOTHING = Decimal(0)
 _PLENTY = Decimal(10**15)
@@ -53,7 +52,9 @@ def root_cohorts(pool: Pool) -> list[Document]:
     A root lends all of the pool, on top of the tenants' guarantees, and so need not change with them. It is the nodes
     that run out, and Kueue then reclaims as it would for quota.
     """
-    specs = {top(offer): {"resourceGroups": _groups(pool, _everything(offer), {})} for offer in pool.offers.values()}
+    specs = {
+        offer.top_queue: {"resourceGroups": _groups(pool, _everything(offer), {})} for offer in pool.offers.values()
+    }
     labels = {keys.POOL: pool.name}
     return [resource(keys.API, "Cohort", name, None, labels, KEEP, spec=spec) for name, spec in specs.items()]
 

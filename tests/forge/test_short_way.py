@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 from sublet import proofs
+from sublet.base import git
 from sublet.compiler import build, receipts
 from sublet.compiler.parts import Parts
+from sublet.compiler.pipeline import accepted
 from sublet.compiler.render import built_in
 from sublet.forge import rework
 from sublet.model.cluster import Cluster
@@ -83,11 +85,33 @@ def test_only_what_a_change_touches_is_rendered(repo, tmp_path):
     shutil.copy(tmp_path / "of-the-base", tmp_path / "cache/sublet/receipts")
     assert rendered_by(repo, "plan", "--base", "HEAD^") == set()
     assert rendered_by(repo, "review", "--base", "HEAD^", "--head", "HEAD", *MEMBER) == {"platform", "team-00000"}
-    # A part with a warning is proved each time, and no schema is pinned for Kyverno's values.
-    platforms = {"platform", "site-001/platform"}
-    assert rendered_by(repo, "publish", "--branch", "rendered") == {*platforms, "team-00000"}
+    assert rendered_by(repo, "publish", "--branch", "rendered") == {"platform", "team-00000"}
     repo.add("fresh", network={"allow_from": [{"tenant": "team-00006"}]}).commit()
-    assert rendered_by(repo, "publish", "--branch", "rendered") == {*platforms, "fresh"}
+    assert rendered_by(repo, "publish", "--branch", "rendered") == {"platform", "fresh"}
+
+
+def test_publishing_reads_no_untouched_tenants_output(repo, monkeypatch):
+    read, read_blobs = set(), git.read_blobs
+    monkeypatch.setattr(git, "read_blobs", lambda root, blobs: read.update(blobs) or read_blobs(root, blobs))
+    assert repo.set("team-00000", quota={"cpu": 24}).commit()("publish", "--branch", "rendered").code == 0
+    assert {path.split("/")[3] for path in read if path.startswith("compiled/site-000/tenants/")} == {"team-00000"}
+
+
+def test_values_without_a_pinned_schema_are_counted_but_not_rendered_again(repo):
+    repo.set("platform", charts={"vcluster": {"version": "0.36.99"}}).commit()
+    assert repo("publish", "--branch", "rendered").code == 0
+    (_, _, (_, _, warnings)), _ = agreed(repo.set("team-00002", quota={"cpu": 9}).commit())
+    assert "6 x values for vcluster 0.36.99" in warnings
+    assert "2 x values for kyverno" in warnings
+    assert rendered_by(repo, "publish", "--branch", "rendered") == {"platform", "team-00002"}
+
+
+def test_a_chart_that_another_compiler_published_is_what_the_upgrade_starts_from(repo):
+    release = "compiled/site-001/tenants/team-00010/release/vcluster.yaml"
+    version = accepted(repo.root).clusters["site-001"].vcluster.chart.version
+    damage_the_branch(repo, lambda _: repo.write(release, (repo.root / release).read_text().replace(version, "0.1.0")))
+    plan = repo.set("team-00000", quota={"cpu": 24}).commit()("publish", "--branch", "rendered", "--format=json").json
+    assert [hazard["id"].partition("/")[0] for hazard in plan["plan"]["destructive"]] == ["vcluster-version"]
 
 
 def edit_by_hand(repo):

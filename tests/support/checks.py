@@ -91,7 +91,7 @@ class Inventory:
         scheduler = schedulers.ALL[spec.scheduler]
         traits = replace(scheduler.traits, supports=scheduler.traits.supports - set(self.unsupported))
         written = {"parameters": {"cluster": self.settings}}
-        cluster = Cluster(self.name, self.name, spec, catalog.built_in(), {}, traits, scheduler.arrangement, written)
+        cluster = Cluster(self.name, self.name, spec, catalog.built_in(), {}, traits, written)
         for name, (tier_name, tier_settings), inherited, own in self.teams:
             whole = merged(inherited, own)
             spec, its_tier = TenantSpec.model_validate(whole), Tier.model_validate(tier_settings)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from math import floor
 
 from sublet.model.cluster import Cluster, Tenant
 from sublet.model.platform import CATALOG_CURRENCY
@@ -33,7 +32,9 @@ class Bill:
 
 
 def cents(amount: Decimal | Fraction) -> Decimal:
-    return Decimal(floor(Fraction(amount) * 100 + Fraction(1, 2))).scaleb(-2)
+    """Rounded to the nearest cent, and up from a half."""
+    numerator, denominator = amount.as_integer_ratio()
+    return Decimal((200 * numerator + denominator) // (2 * denominator)).scaleb(-2)
 
 
 def money(amount: Decimal, sign: str = "", currency: str = CATALOG_CURRENCY) -> str:
@@ -71,15 +72,15 @@ def bill(cluster: Cluster) -> Bill:
         for pool, nodes in reserved_nodes(tenant).items():
             holders[pool][tenant.name] = nodes
 
-    tenants = {tenant.name: cents(Decimal(0)) for tenant in live}
+    tenants = dict.fromkeys((tenant.name for tenant in live), cents(Decimal(0)))
     idle = platform = cents(Decimal(0))
     for pool, held in holders.items():
         # Rounding the running total, not each share, keeps the shares' sum exact.
-        running, charged = Fraction(0), Decimal(0)
+        running, charged, monthly = Fraction(0), Decimal(0), Fraction(pool.monthly)
         for name, share in held.items():
-            running += share * Fraction(pool.monthly)
-            tenants[name] += cents(running) - charged
-            charged = cents(running)
+            running += share * monthly
+            before, charged = charged, cents(running)
+            tenants[name] += charged - before
         rest = cents(pool.monthly * pool.nodes) - charged
         if pool.model or pool.spec.dedicated_to:
             idle += rest

@@ -170,8 +170,12 @@ class Snapshot:
         """Whether the platform's file at `path` has this content."""
         return self.blobs.get(path) == blob_of(content, self.commit)
 
-    def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        return read_blobs(self.root, {path: self.blobs[path] for path in paths if path in self.blobs})
+    def read(self, paths: Iterable[str], at_hand: Mapping[str, bytes] | None = None) -> dict[str, bytes]:
+        """The content of those that it has. Git is not asked for a file that is the same in `at_hand`."""
+        paths, at_hand = [path for path in paths if path in self.blobs], at_hand or {}
+        same = {path: at_hand[path] for path in paths if path in at_hand and self.matches(path, at_hand[path])}
+        contents = same | read_blobs(self.root, {path: self.blobs[path] for path in paths if path not in same})
+        return {path: contents[path] for path in paths}
 
     def export(self, scratch: Path, paths: Iterable[str]) -> Path:
         """Writes these files into an empty folder, and returns the platform's folder there."""

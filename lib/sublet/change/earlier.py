@@ -63,7 +63,7 @@ def fleet_of(
     commit: git.Snapshot, scratch: Path, paths: Collection[str], only: str | None = None, like: Fleet | None = None
 ) -> Fleet:
     """The fleet of these files. They are written to `scratch`, but for tenants' files that nothing will read there."""
-    tenants = commit.read(filter(TENANT_FILE.fullmatch, paths))
+    tenants = commit.read(filter(TENANT_FILE.fullmatch, paths), at_hand=like.origins.contents if like else {})
     root = commit.export(scratch, [path for path in paths if path not in tenants])
     (root / TARGETS).mkdir(parents=True, exist_ok=True)
     fleet = examine(root, only, like=like, unwritten=tenants)
@@ -126,6 +126,15 @@ def split_compiled(path: str) -> tuple[str, str]:
 def clusters_of(paths: Iterable[str]) -> set[str]:
     """The clusters that have one of these paths among their sources or their output."""
     return {found[2] for path in paths if (found := re.match(f"({TARGETS}|{COMPILED})/([^/]+)/", path))}
+
+
+def by_cluster(paths: Iterable[str]) -> dict[str, list[str]]:
+    """The paths under `compiled/`, grouped by their cluster."""
+    grouped: dict[str, list[str]] = {}
+    for path in paths:
+        if path.startswith(f"{COMPILED}/"):
+            grouped.setdefault(path.split("/", 2)[1], []).append(path)
+    return grouped
 
 
 def by_target(paths: Iterable[str]) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """Compares the working tree with a commit. The plan is data: `plan_text` and `plan_json` print it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -55,8 +55,8 @@ class _Base:
     approvals: Counter[str]
     turned: Collection[str]
     """The clusters' files in which outages only start and end on their days. Nobody needs to look at those."""
-    doubtful: list[str]
-    """Its files that may say something else than its inventory does, as this compiler reads it."""
+    doubtful: dict[str, list[str]]
+    """By cluster, its compiled files that may say something else than its inventory does, as this compiler reads it."""
 
     def lost_platform(self, cluster: str) -> bool:
         return cluster in self.fleet.layout.clusters and cluster not in self.fleet.clusters
@@ -87,14 +87,18 @@ def between(
     only: str | None = None,
     allow: Iterable[str] = (),
     progress: Progress | None = None,
+    vouched: Container[str] = (),
 ) -> Plan:
-    """The plan from `old`, the snapshot's fleet, to `head`. Without `known`, no compiler change shows."""
+    """The plan from `old`, the snapshot's fleet, to `head`.
+
+    Without `known`, no compiler change shows, and only the files in `vouched` are taken to be this compiler's.
+    """
     plan = Plan(snapshot.commit, approved=set(allow))
     old_approvals = _add_approvals(plan, snapshot, head.root)
     is_rendered = known is not None and _add_compiler_changes(plan, snapshot, old, known, only, progress)
-    doubtful = plan.compiler_changes if is_rendered else list(snapshot.blobs)
+    doubtful = plan.compiler_changes if is_rendered else [path for path in snapshot.blobs if path not in vouched]
     turned = turned_platforms(old, head.origins.contents, clock.today())
-    base = _Base(snapshot, old, Past(snapshot), old_approvals, turned, doubtful)
+    base = _Base(snapshot, old, Past(snapshot), old_approvals, turned, earlier.by_cluster(doubtful))
     for name in sorted(old.layout.clusters.keys() | head.layout.clusters.keys()):
         if only in (None, name):
             _add_cluster(plan, name, base, head)
@@ -178,7 +182,7 @@ def _add_cluster(plan: Plan, name: str, base: _Base, head: Fleet) -> None:
         plan.hazards.append(removed_cluster(name))
         return
 
-    chart_moves = charts.moves(old, new, applied.chart_versions(base.snapshot, name, base.doubtful))
+    chart_moves = charts.moves(old, new, applied.chart_versions(base.snapshot, name, base.doubtful.get(name, ())))
     if old:
         plan.hazards += [*hazards.of_cluster(old, new), *of_drivers(old, new, chart_moves)]
     plan.hazards += hazards.of_history(old, new, unread, head, base.past, base.approvals)

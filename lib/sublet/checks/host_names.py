@@ -1,6 +1,7 @@
 """No tenant serves a host name that means something else. With `--cluster`, the other clusters are not read."""
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from sublet.base.findings import Finding
 from sublet.checks.naming import NAME_TAKEN, may_serve
@@ -23,15 +24,16 @@ def hosts_mean_nothing_else(cluster: Cluster, context: Context) -> Iterator[Find
         if section
     }
     taken = trusted | domains
+    with_namesakes = [other for other in others if not other.tenants.keys().isdisjoint(cluster.tenants)]
     for tenant in cluster.live_tenants:
         if tenant.host in trusted:
             message = f"{tenant.name}'s vCluster would be served at {tenant.host}, which is {trusted[tenant.host]}"
             yield Finding(NAME_TAKEN, tenant.place, message, "rename the tenant, or give `access` a domain of its own")
-        for host, what in taken.items():
+        for host in taken if tenant.endpoint_domain else ():
             if may_serve(tenant, host):
-                message = f"{tenant.name} could publish an endpoint at {host}, which is {what}"
+                message = f"{tenant.name} could publish an endpoint at {host}, which is {taken[host]}"
                 yield Finding(NAME_TAKEN, tenant.place, message, "rename the tenant, or give `ingress` its own domain")
-        for other in others:
+        for other in with_namesakes:
             if tenant.name in other.tenants and (shared := _contested(tenant, other.tenants[tenant.name])):
                 message = f"{shared} is also the host of {tenant.name} in {other.name}, and can lead to only one"
                 fix = "rename the newer tenant, or give each cluster its own domains"
@@ -50,7 +52,17 @@ def _contested(tenant: Tenant, namesake: Tenant) -> str | None:
     return next((host for host in (tenant.host, tenant.endpoint_domain) if host and host in theirs), None)
 
 
+_TRUSTED: WeakKeyDictionary[Cluster, dict[str, str]] = WeakKeyDictionary()
+"""Every cluster asks about every other."""
+
+
 def _trusted_hosts(cluster: Cluster) -> dict[str, str]:
+    if cluster not in _TRUSTED:
+        _TRUSTED[cluster] = _called_by(cluster)
+    return _TRUSTED[cluster]
+
+
+def _called_by(cluster: Cluster) -> dict[str, str]:
     """The hosts that the platform itself calls, each with a phrase for what it is."""
     spec, tiers = cluster.spec, [tenant.tier for tenant in cluster.one_of_each_tier.values()]
     exports = {name: Export.of(name, dataset) for name, dataset in spec.datasets.items()}

@@ -138,9 +138,9 @@ def _prepare(
             if problems := errors(fleet.findings):
                 raise Refused(*problems)
             old = earlier.load(base, Path(scratch, "base"), None, fleet)
-            outcome.plan = between(base, old, fleet, set(), None)
             rework = Rework.of(old, fleet, published, last.message if last else "", Path(scratch, "published"))
-            proved = validate(fleet, request.upstream, strict=request.strict, only=rework.rendered)
+            outcome.plan = between(base, old, fleet, set(), None, vouched=rework.vouched_files)
+            proved = validate(fleet, request.upstream, strict=request.strict, proved=rework.untouched)
             if problems := errors(proved.findings):
                 raise Refused(*problems)
         except Refused as refusal:

@@ -34,6 +34,8 @@ class Rework:
     receipts: dict[str, bytes]
     """By part, for the output as it stands."""
     from_kapitan: dict[str, dict[str, bytes]]
+    vouched_files: set[str]
+    """The published files that this compiler is known to have given for the last inventory."""
     rendered: dict[str, Blobs] = field(default_factory=dict)
 
     @classmethod
@@ -43,9 +45,12 @@ class Rework:
             raise Refused(*problems)
         blobs = {path: blob for path, blob in published.blobs.items() if not may_be_committed(path)}
         before, parts = Parts(old), Parts(new)
-        vouched = seal.vouched(message, before.receipts(before.grouped(blobs)))
+        groups = before.grouped(blobs)
+        earlier = before.receipts(groups)
+        vouched = seal.vouched(message, earlier)
+        vouched_files = {path for output, its in earlier.items() if its in vouched for path in groups[output]}
         held = parts.grouped(blobs) if vouched else {}
-        rework = cls(parts, published, held, parts.receipts(held), compile_other_inputs(new))
+        rework = cls(parts, published, held, parts.receipts(held), compile_other_inputs(new), vouched_files)
 
         changed = [target for target in new.targets if rework.receipts.get(target.output) not in vouched]
         tenants: dict[str, list[Tenant]] = {target.name: [] for target in changed if isinstance(target, Cluster)}
@@ -61,10 +66,15 @@ class Rework:
         return rework
 
     @property
+    def untouched(self) -> dict[str, Blobs]:
+        """The parts that were proved before, and need not be again."""
+        outputs = (target.output for target in self.parts.fleet.targets)
+        return {output: self.held[output] for output in outputs if output not in self.rendered}
+
+    @property
     def blobs(self) -> Blobs:
         """The whole output."""
-        parts = (self.rendered.get(each.output, self.held.get(each.output, {})) for each in self.parts.fleet.targets)
-        return {path: blob for part in parts for path, blob in part.items()}
+        return {path: blob for part in (self.untouched | self.rendered).values() for path, blob in part.items()}
 
     def _render(self, targets: list[Target]) -> None:
         def write(batch: Sequence[Target]) -> Iterator[tuple[Blobs, bytes | None]]:

@@ -233,10 +233,8 @@ def _build_cluster(
         parameters = resolved[files.platform].parameters
         place = Place(files.platform, ("parameters", "cluster"))
         if spec := _section(fleet, ClusterSpec, parameters.get("cluster"), place):
-            scheduler = schedulers.ALL[spec.scheduler]
-            traits, arrangement = scheduler.traits, scheduler.arrangement
-            in_file = fleet.documents[files.platform]
-            cluster = Cluster(name, files.platform, spec, catalog.built_in(), parameters, traits, arrangement, in_file)
+            traits, in_file = schedulers.ALL[spec.scheduler].traits, fleet.documents[files.platform]
+            cluster = Cluster(name, files.platform, spec, catalog.built_in(), parameters, traits, in_file)
             cluster.min_runtimes.update(_durations(fleet, "reclaim_min_runtime"))
             cluster.grace_periods.update(_durations(fleet, "max_grace_period"), [QueuePolicy().max_grace_period])
             fleet.clusters[name] = cluster

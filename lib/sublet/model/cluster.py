@@ -11,11 +11,13 @@ from sublet.model.backups import Backup
 from sublet.model.egress import Outlet, outlets
 from sublet.model.facts import facts
 from sublet.model.guarantees import Guarantees
+from sublet.model.holding import FROM_OTHERS, Holding
 from sublet.model.loans import Loans
 from sublet.model.openings import Opening, openings
 from sublet.model.platform import Platform
 from sublet.model.pool import Grant, Pool
-from sublet.model.queues import FROM_OTHERS, Holding, Queue, QueueTree
+from sublet.model.queue_tree import QueueTree
+from sublet.model.queues import Queue
 from sublet.model.summary import summary
 from sublet.model.team import Team
 from sublet.spec.people import Subject
@@ -48,8 +50,6 @@ def _made(kind: type[T], attributes: Mapping[str, Any]) -> T:
 class Cluster(Platform):
     """A cluster with its tenants, and what each of them holds."""
 
-    arrangement: type[QueueTree]
-    """How its scheduler arranges queues."""
     written: Mapping[str, Any] = field(repr=False)
     """Its own file, without the classes that it includes."""
     tenants: dict[str, "Tenant"] = field(default_factory=dict, repr=False)
@@ -92,7 +92,7 @@ class Cluster(Platform):
 
     @cached_property
     def queue_tree(self) -> QueueTree:
-        return self.arrangement(self.guarantees)
+        return QueueTree(self.guarantees)
 
     @property
     def departments(self) -> dict[str, dict[str, Grant]]:

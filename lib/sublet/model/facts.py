@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from sublet.model import datasets, names
-from sublet.model.queues import Holding
+from sublet.model.holding import Holding
 from sublet.spec.fields import seconds
 from sublet.spec.quantity import plain
 

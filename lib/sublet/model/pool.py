@@ -272,6 +272,12 @@ class Offer:
         """The part of a queue's name that tells it from its pool's other profiles. None if there are none."""
         return self.resource.removeprefix("nvidia.com/mig-") if len(self.pool.offers) > 1 else None
 
+    @cached_property
+    def top_queue(self) -> str:
+        """The name of the queue under which all of its queues stand."""
+        pool = self.pool.name
+        return names.profile_queue(pool, self.queue_part) if self.queue_part else names.root_queue(pool)
+
     @property
     def step(self) -> Decimal:
         """The least that a pod can ask for."""

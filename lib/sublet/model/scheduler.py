@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from sublet.spec.cluster import ChartName
 
@@ -52,3 +53,5 @@ class Traits:
     spares_firm_work: bool
     """Whether work of a class that is never preempted stays even above a guarantee that has shrunk."""
     habits: Habits
+    resized: Callable[[Any], Any]
+    """From a `Queue` to the same one, with any other bounds on cores and memory that the scheduler needs."""

@@ -6,7 +6,7 @@ from decimal import Decimal
 from pydantic import BaseModel
 
 from sublet.model import names
-from sublet.model.queues import Holding
+from sublet.model.holding import Holding
 from sublet.spec.fields import seconds
 
 

@@ -1,7 +1,7 @@
 """Re-reads `compiled/`, checks it against upstream schemas, and proves the isolation rules on it."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from traceback import walk_tb
@@ -53,7 +53,10 @@ class Result:
     unchecked: Counter[Skipped] = field(default_factory=Counter)
     applied: list[tuple[Identity, str]] = field(default_factory=list)
     doubted: set[str] = field(default_factory=set)
-    """The files with an unchecked object, and the folders of the targets whose proofs found anything."""
+    """The files with an unchecked object, and the folders of the targets whose proofs found anything.
+
+    Values without a pinned schema are not among them: that warning can be given again without reading them.
+    """
 
     @property
     def is_partial(self) -> bool:
@@ -72,21 +75,24 @@ def validate(
     folder: Path | None,
     progress: Progress | None = None,
     strict: bool = False,
-    only: Container[str] | None = None,
+    proved: Mapping[str, Collection[str]] | None = None,
 ) -> Result:
-    """`only` names the targets to prove, by their `output`. A tenant needs its cluster among them."""
-    schemas, total = Schemas(Upstream(folder)), Result()
+    """`proved` has the files of the targets to pass over, by `output`. A cluster's tenants are passed over with it."""
+    schemas, total, proved = Schemas(Upstream(folder)), Result(), proved or {}
     clusters = list(fleet.clusters.values())
-    wanted = [cluster for cluster in clusters if only is None or cluster.output in only]
+    wanted = [cluster for cluster in clusters if cluster.output not in proved]
     for cluster in wanted:
         schemas.prepare(cluster)
 
     def examine(cluster: Cluster) -> Result:
-        tenants = [tenant for tenant in cluster.tenants.values() if only is None or tenant.output in only]
+        tenants = [tenant for tenant in cluster.tenants.values() if tenant.output not in proved]
         return _cluster(fleet.root, cluster, tenants, schemas, progress if len(wanted) == 1 else None)
 
     for result in spread(examine, wanted, progress, batch=1):
         total.add(result)
+    for target in fleet.targets:
+        if target.output in proved:
+            total.unchecked.update(schemas.unpinned_values(target, proved[target.output]))
     total.findings += [_not_checked(skipped, number, strict) for skipped, number in sorted(total.unchecked.items())]
     audited = [finding for cluster in clusters for finding in not_isolated(cluster)]
     total.findings += audited
@@ -209,7 +215,8 @@ def _against_schemas(target: Target, output: Output, schemas: Schemas) -> Result
     for file, outcome in schemas.check(target, output):
         if isinstance(outcome, Skipped):
             result.unchecked[outcome] += 1
-            result.doubted.add(file.path)
+            if outcome.pinned or isinstance(file, Manifest):
+                result.doubted.add(file.path)
         else:
             result.checked += 1
             result.findings += outcome

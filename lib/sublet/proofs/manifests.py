@@ -18,6 +18,7 @@ NOT_WRITTEN = codes.error("not-written", "The output lacks a path, volume or bin
 
 Identity = tuple[str, str, str | None, str]
 _ENGINE_VALUES = "bootstrap/values.yaml"
+_READ = (".yaml", ".yml", ".json")
 _APPLIED = ("manifests/", "gitops/", "release/", "bootstrap/root.yaml")
 
 
@@ -121,6 +122,14 @@ def _values(path: str, content: bytes) -> File:
     return file
 
 
+def values_name(path: str) -> str | None:
+    """The name under which `Output.values` has this file of a target's folder. None if it holds no values."""
+    if not (path.startswith("values/") and path.endswith(_READ)):
+        return None
+    # The engines read `<release>.yaml`, so a file with another ending must not stand in for it.
+    return path.removeprefix("values/").removesuffix(".yaml") or path
+
+
 def _misread(place: Place, problem: str) -> Refused:
     return Refused(
         Finding(engines.MISREAD, place, problem, "write plain objects, to an ordinary .yaml file in manifests/")
@@ -135,15 +144,14 @@ def _read_file(output: Output, target: Target, name: str, entry: os.DirEntry[str
         raise Refused(Finding(codes.SYMLINK, Place(path), "this is not a file", "run `sublet compile`"))
     if is_applied and (problem := engines.path_problem(target, name)):
         raise _misread(Place(path), problem)
-    if not name.endswith((".yaml", ".yml", ".json")):
+    if not name.endswith(_READ):
         return
     with open(entry.path, "rb") as stream:
         content = stream.read(min(entry.stat().st_size, MAX_BYTES) + 1)
     if name == _ENGINE_VALUES:
         output.engine_values = _values(path, content)
-    elif name.startswith("values/"):
-        # The engines read `<release>.yaml`, so a file with another ending must not stand in for it.
-        output.values[name.removeprefix("values/").removesuffix(".yaml")] = _values(path, content)
+    elif release := values_name(name):
+        output.values[release] = _values(path, content)
     elif not is_applied:
         output.examples += _manifests(path, content)
     elif problem := engines.content_problem(target, content):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,9 +14,10 @@ import yaml
 from sublet.base import codes
 from sublet.base.findings import Finding, nearest
 from sublet.compiler.render import Target
+from sublet.compiler.tree import COMPILED
 from sublet.kube.documents import documents
 from sublet.model.cluster import Cluster, Tenant
-from sublet.proofs.manifests import File, Output
+from sublet.proofs.manifests import File, Output, values_name
 from sublet.proofs.upstream import NotPinned, Unavailable, Upstream
 
 
@@ -110,10 +111,8 @@ def _misspelt(file: File, values: Any, defaults: Any, keys: tuple[str, ...] = ()
                 yield file.finding(codes.SCHEMA, (*keys, key), message, f"did you mean `{meant}`?")
 
 
-def _run(check: Check | Unavailable, file: File, what: str) -> Outcome:
-    if isinstance(check, Unavailable):
-        return Skipped(what, str(check), pinned=not isinstance(check, NotPinned))
-    return check(file)
+def _skipped(what: str, reason: Unavailable) -> Skipped:
+    return Skipped(what, str(reason), pinned=not isinstance(reason, NotPinned))
 
 
 class Schemas:
@@ -163,15 +162,26 @@ class Schemas:
         cluster = target.cluster if isinstance(target, Tenant) else target
         for manifest in (*output.applied, *output.examples):
             check = self._once(self._for_kind, manifest.data["apiVersion"], manifest.kind, cluster.minor)
-            yield manifest, _run(check, manifest, manifest.kind)
-        of_the_platform = [cluster.gpu_operator, cluster.scheduler_release, *cluster.operators]
-        releases = [target.release] if isinstance(target, Tenant) else of_the_platform
-        charts = {release.chart.name: release.chart for release in releases}
+            yield manifest, _skipped(manifest.kind, check) if isinstance(check, Unavailable) else check(manifest)
         for name, file in output.values.items():
-            if chart := charts.get(name):
-                yield (
-                    file,
-                    _run(self._once(self._for_chart, name, chart.version), file, f"values for {name} {chart.version}"),
-                )
-            else:
-                yield file, Skipped(f"values/{name}", "it names no release", pinned=False)
+            of_values = self._for_values(target, name)
+            yield file, of_values if isinstance(of_values, Skipped) else of_values(file)
+
+    def unpinned_values(self, target: Target, paths: Iterable[str]) -> Iterator[Skipped]:
+        """What `check` would say of the values among these files for which no schema is pinned."""
+        folder = f"{COMPILED}/{target.output}/"
+        for path in paths:
+            if name := values_name(path.removeprefix(folder)):
+                check = self._for_values(target, name)
+                if isinstance(check, Skipped) and not check.pinned:
+                    yield check
+
+    def _for_values(self, target: Target, name: str) -> Check | Skipped:
+        if isinstance(target, Tenant):
+            releases = [target.release]
+        else:
+            releases = [target.gpu_operator, target.scheduler_release, *target.operators]
+        if not (chart := {release.chart.name: release.chart for release in releases}.get(name)):
+            return Skipped(f"values/{name}", "it names no release", pinned=False)
+        check = self._once(self._for_chart, name, chart.version)
+        return _skipped(f"values for {name} {chart.version}", check) if isinstance(check, Unavailable) else check

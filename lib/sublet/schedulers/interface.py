@@ -11,7 +11,7 @@ from sublet.base.findings import Finding
 from sublet.kube.objects import Document, Resource
 from sublet.model.cluster import Cluster, Tenant
 from sublet.model.pool import Offer, Pool
-from sublet.model.queues import Queue, QueueTree
+from sublet.model.queues import Queue
 from sublet.model.scheduler import Traits
 from sublet.model.summary import QueueSummary, Summary
 from sublet.schedulers.found import FoundQueues, Installation, Live, Read, Visit
@@ -235,7 +235,6 @@ class Waits(Protocol):
 @dataclass(frozen=True, eq=False)
 class Scheduler:
     traits: Traits
-    arrangement: type[QueueTree]
     objects: Objects
     units: Units
     pods: Pods

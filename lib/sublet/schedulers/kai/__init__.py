@@ -41,5 +41,6 @@ _TRAITS = Traits(
         divides_shares=True,
         passes_over_useless_victims=True,
     ),
+    resized=tree.resized,
 )
-SCHEDULER = Scheduler(_TRAITS, tree.Tree, objects, units, pods, admission, checks, metrics, manual, waits, running)
+SCHEDULER = Scheduler(_TRAITS, objects, units, pods, admission, checks, metrics, manual, waits, running)

@@ -8,7 +8,6 @@ from sublet.model import names
 from sublet.model.scheduler import Habits, Traits
 from sublet.schedulers.interface import Scheduler
 from sublet.schedulers.kueue import admission, checks, keys, manual, metrics, objects, pods, running, units, waits
-from sublet.schedulers.tree import CommonTree
 
 _TRAITS = Traits(
     name="kueue",
@@ -32,5 +31,6 @@ _TRAITS = Traits(
         divides_shares=False,
         passes_over_useless_victims=False,
     ),
+    resized=lambda queue: queue,
 )
-SCHEDULER = Scheduler(_TRAITS, CommonTree, objects, units, pods, admission, checks, metrics, manual, waits, running)
+SCHEDULER = Scheduler(_TRAITS, objects, units, pods, admission, checks, metrics, manual, waits, running)

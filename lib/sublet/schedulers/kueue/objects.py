@@ -20,7 +20,6 @@ from sublet.schedulers.kueue.kinds import (
     gpu_quotas,
     quotas,
 )
-from sublet.schedulers.tree import top
 from sublet.spec.tier import PRIORITIES
 
 GROUPS: tuple[str, ...] = (keys.GROUP,)
@@ -63,7 +62,7 @@ def platform_flaws(cluster: Cluster, documents: Sequence[Document], values: Docu
             yield Flaw(f"the PriorityClass {name} needs `preemptionPolicy: Never`, or it evicts guaranteed work", found)
     for pool in cluster.gpu_pools:
         yield from _flavor_flaws(pool, compiled)
-    roots = {top(offer): offer for offer in cluster.offers.values()}
+    roots = {offer.top_queue: offer for offer in cluster.offers.values()}
     for name, offer in roots.items():
         root = compiled.get((COHORT.kind, name))
         lent = quotas(root or {}).get((keys.flavor(offer.pool), offer.resource), {}).get("nominalQuota")
