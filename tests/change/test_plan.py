@@ -1,5 +1,6 @@
 import pytest
 
+from sublet.base import git
 from tests.support.offers import offer_all
 from tests.support.programs import run
 from tests.support.repo import EXISTING, Repo, contents
@@ -217,6 +218,20 @@ def test_a_base_that_no_longer_compiles_is_still_compared_where_it_can_be(repo):
     assert "no longer compiles" in plan["notes"][0]
     repo.replace("genomics", "96Gi", "96GB").commit().replace("genomics", "96GB", "96Gi")
     assert repo.plan().json["destructive"][0]["id"].startswith("unreadable-base/")
+
+
+def test_what_is_staged_counts_only_as_the_working_tree_has_it(tmp_path):
+    repo = Repo.create(tmp_path, "one-gpu")
+    for name in ("restored", "staged", "edited", "deleted"):
+        repo.write(name, "before\n")
+    repo.commit()
+    for name in ("restored", "staged", "withdrawn", "added"):
+        repo.write(name, "after\n")
+    repo.git("add", "--all")
+    repo.write("restored", "before\n").write("edited", "after\n").write("untracked", "after\n")
+    for name in ("withdrawn", "deleted"):
+        (repo.root / name).unlink()
+    assert git.changed_files(git.snapshot(repo.root, "HEAD")) == {"staged", "edited", "deleted", "added", "untracked"}
 
 
 def test_a_platform_in_a_sub_folder_is_compared_with_that_folder(tmp_path):

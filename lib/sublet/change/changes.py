@@ -167,7 +167,10 @@ def _summary(tenant: Tenant, paths: list[AllowFrom]) -> dict[str, str]:
 
 def _inputs(tenant: Tenant) -> tuple[object, ...]:
     """All that its settings follow from. Comparing these spares describing the many that are the same."""
-    return tenant.parameters, tenant.tier_name, _dedicated(tenant), _grants(tenant), _lent(tenant)
+    holding, units = tenant.holding, [(key, offer.unit) for key, offer in tenant.cluster.offers.items()]
+    held = [(key, grant.guaranteed, grant.limit, grant.weight) for key, grant in holding.held.items()]
+    gpus = units, held, holding.lowered_limits, holding.lost, _lent(tenant)
+    return tenant.parameters, tenant.tier_name, _dedicated(tenant), gpus
 
 
 def _tenant_details(old: Tenant | None, new: Tenant | None) -> list[Detail]:

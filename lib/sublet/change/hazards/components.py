@@ -14,6 +14,8 @@ _SAFE_WAY = "switch the feature off by its own key, or first take over what the 
 
 def _dropped(old: Cluster | Tenant, new: Cluster | Tenant) -> list[str]:
     listed = old.parameters.get("components")
+    if listed == new.parameters["components"]:
+        return []
     names = in_force(new, map(str, listed)) if isinstance(listed, list) else ()
     return [name for name in names if name not in in_force(new, new.parameters["components"])]
 

@@ -24,6 +24,8 @@ def _sharing(pool: Pool) -> str:
 
 
 def _pool(cluster: Cluster, old: Pool, new: Pool | None, on_scaleway: bool) -> Iterator[Hazard]:
+    if new and (old.spec, old.root_volume_gb, _sharing(old)) == (new.spec, new.root_volume_gb, _sharing(new)):
+        return
     subject = f"{cluster.name}/{old.name}"
     users = affected(tenant.name for tenant in cluster.tenants_on(old))
     if new is None:
