@@ -84,7 +84,7 @@ class Budget:
         dedicated = Fraction(sum(pool.monthly * pool.nodes for pool in self.dedicated))
         return sum((Fraction(units) * self.unit_cost(offer) for offer, units in self.held.items()), dedicated)
 
-    @property
+    @cached_property
     def committed(self) -> Decimal:
         return cents(self.cost)
 

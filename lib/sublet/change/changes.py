@@ -283,9 +283,9 @@ def _department_grants(cluster: Cluster | None) -> dict[settings.Keys, Any]:
 
 
 def _budget_changes(old: Cluster | None, new: Cluster) -> Iterator[BudgetChange]:
-    earlier = budgets(old) if old and old.spec.currency == new.spec.currency else []
+    earlier = old.once(budgets) if old and old.spec.currency == new.spec.currency else []
     left = {(budget.holder, budget.name): budget.left for budget in earlier}
-    for budget in budgets(new):
+    for budget in new.once(budgets):
         before = left.get((budget.holder, budget.name))
         if before != budget.left:
             yield BudgetChange(budget, before)
@@ -321,7 +321,7 @@ def compare(name: str, old: Cluster | None, new: Cluster | None, unread: set[str
         cost = pays - paid if result.currency == result.currency_before else Decimal(0)
         result.tenants.append(TenantChange(tenant, _kind(was, now), details, cost))
 
-    books = [ledger(cluster) if cluster else {} for cluster in (old, new)]
+    books = [cluster.once(ledger) if cluster else {} for cluster in (old, new)]
     for key in books[0] | books[1]:
         result.headroom[key] = Span(*(each[key].free if key in each else None for each in books))
     for size in ("minimum", "maximum"):

@@ -22,7 +22,7 @@ BUDGET_UNPRICED = codes.warning("budget-unpriced", "A budget cannot count a guar
 def budgets_hold(cluster: Cluster, context: Context) -> Iterator[Finding]:
     if not cluster.layouts_fit:
         return
-    for budget in budgets(cluster):
+    for budget in cluster.once(budgets):
         if budget.committed > budget.amount:
             yield _over(budget, context)
         if budget.unpriced:

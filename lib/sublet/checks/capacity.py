@@ -29,7 +29,7 @@ def guarantees_fit(cluster: Cluster, context: Context) -> Iterator[Finding]:
     if not cluster.layouts_fit:
         return
     # A loan between tenants changes nothing that is free, so the fix is always in a grant or a loan from the pool.
-    accounts = sold_ledger(cluster)
+    accounts = cluster.once(sold_ledger)
     suspects = {name for name, tenant in cluster.tenants.items() if tenant.path in context.changed}
     for account in accounts.values():
         if account.free < 0:

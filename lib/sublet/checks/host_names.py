@@ -1,7 +1,6 @@
 """No tenant serves a host name that means something else. With `--cluster`, the other clusters are not read."""
 
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 from sublet.base.findings import Finding
 from sublet.checks.naming import NAME_TAKEN, may_serve
@@ -16,7 +15,7 @@ def hosts_mean_nothing_else(cluster: Cluster, context: Context) -> Iterator[Find
     if not (cluster.spec.access or cluster.spec.ingress):
         return
     others = [other for other in context.clusters if other is not cluster]
-    trusted = {host: what for each in (*others, cluster) for host, what in _trusted_hosts(each).items()}
+    trusted = {host: what for each in (*others, cluster) for host, what in each.once(_trusted_hosts).items()}
     domains = {
         section.domain: f"the domain of {other.name}'s `{key}`"
         for other in others
@@ -52,17 +51,7 @@ def _contested(tenant: Tenant, namesake: Tenant) -> str | None:
     return next((host for host in (tenant.host, tenant.endpoint_domain) if host and host in theirs), None)
 
 
-_TRUSTED: WeakKeyDictionary[Cluster, dict[str, str]] = WeakKeyDictionary()
-"""Every cluster asks about every other."""
-
-
 def _trusted_hosts(cluster: Cluster) -> dict[str, str]:
-    if cluster not in _TRUSTED:
-        _TRUSTED[cluster] = _called_by(cluster)
-    return _TRUSTED[cluster]
-
-
-def _called_by(cluster: Cluster) -> dict[str, str]:
     """The hosts that the platform itself calls, each with a phrase for what it is."""
     spec, tiers = cluster.spec, [tenant.tier for tenant in cluster.one_of_each_tier.values()]
     exports = {name: Export.of(name, dataset) for name, dataset in spec.datasets.items()}

@@ -1,6 +1,6 @@
 """A cluster and its tenants, each of which knows the other."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NoReturn, TypeVar
@@ -59,6 +59,17 @@ class Cluster(Platform):
         """The same platform, with the same pools. Asking it about tenants is an error."""
         own = {name: value for name, value in vars(self).items() if name not in vars(Cluster)}
         return _made(Cluster, own | {"pools": self.pools, "tenants": _UNSEEN})
+
+    @cached_property
+    def _worked_out(self) -> dict[Callable[..., Any], Any]:
+        return {}
+
+    def once(self, work: Callable[["Cluster"], T]) -> T:
+        """What `work` makes of this cluster. It is kept for the next who asks, so nobody may change it."""
+        if work not in self._worked_out:
+            self._worked_out[work] = work(self)
+        result: T = self._worked_out[work]
+        return result
 
     @cached_property
     def live_tenants(self) -> list["Tenant"]:

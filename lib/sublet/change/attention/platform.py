@@ -80,8 +80,8 @@ def _guarantees(account: Account | None) -> dict[str, Decimal]:
 
 
 def of_books(old: Cluster, new: Cluster) -> Iterator[Attention]:
-    earlier, due = sold_ledger(old), sold_ledger(old, clock.today())
-    for key, account in sold_ledger(new).items():
+    earlier, due = old.once(sold_ledger), sold_ledger(old, clock.today())
+    for key, account in new.once(sold_ledger).items():
         offer, pool = account.offer, account.offer.pool
         was, now = _guarantees(earlier.get(key)), _guarantees(account)
         existing = offer.per_node * (old.pools[pool.name].nodes if pool.name in old.pools else 0)

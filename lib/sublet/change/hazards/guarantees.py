@@ -17,8 +17,8 @@ def _abandons(tenant: Tenant, key: str) -> bool:
 
 
 def of_guarantees(old: Cluster, new: Cluster) -> Iterator[Hazard]:
-    earlier, live = ledger(old), {tenant.name: tenant for tenant in new.live_tenants}
-    for key, account in ledger(new).items():
+    earlier, live = old.once(ledger), {tenant.name: tenant for tenant in new.live_tenants}
+    for key, account in new.once(ledger).items():
         if key not in earlier:
             continue
         was = {name: grant.guaranteed for name, grant in earlier[key].tenants.items()}

@@ -36,14 +36,17 @@ def _switched(old: Cluster, new: Cluster) -> Hazard:
 def _recounted(old: Cluster, new: Cluster) -> Iterator[Hazard]:
     counted_under = schedulers.scheduler_of(new).objects.counted_under
     for before in old.gpu_pools:
-        pool, users = new.pools.get(before.name), [tenant.name for tenant in old.tenants_on(before)]
-        if pool in new.gpu_pools and users and (facts := differing(name=(counted_under(before), counted_under(pool)))):
-            change = f"{new.scheduler.title} gets a new description of {pool.name}, since its topology cannot be edited"
+        pool = new.pools.get(before.name)
+        facts = differing(name=(counted_under(before), counted_under(pool))) if pool in new.gpu_pools else {}
+        if facts and (users := [tenant.name for tenant in old.tenants_on(before)]):
+            change = (
+                f"{new.scheduler.title} gets a new description of {before.name}, as its topology cannot be edited"
+            )
             lost = (
                 "pods that run there go on, but are neither counted nor evicted, and new ones can be sent to their "
                 f"nodes and wait. {affected(users)}"
             )
-            yield RECOUNT_POOL.of(f"{new.name}/{pool.name}", facts, change, lost, _EMPTY_FIRST)
+            yield RECOUNT_POOL.of(f"{new.name}/{before.name}", facts, change, lost, _EMPTY_FIRST)
 
 
 def _moved(old: Cluster, new: Cluster) -> Iterator[Hazard]:
