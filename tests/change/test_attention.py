@@ -234,3 +234,10 @@ def test_a_cut_guarantee_says_which_pods_stay(repo):
     assert "a non-preemptible pod is never reclaimed (build, inference)" in reason()
     repo.set("tier.namespace", priority_classes=["train"])
     assert "never reclaimed" not in reason()
+
+
+def test_no_pod_of_a_tenant_that_retires_is_said_to_stay(repo):
+    entries = repo.commit().set("serving", state="retired").plan().json["clusters"][0]["preemptible"]
+    assert {entry["reason"] for entry in entries if entry["tenant"] == "serving"} == {
+        "it retires, so its pods are deleted"
+    }

@@ -4,6 +4,7 @@ import gc
 import shutil
 
 import pytest
+import yaml
 
 from sublet.compiler.pipeline import accepted
 from sublet.compiler.render import render
@@ -79,6 +80,24 @@ def test_switching_engine_changes_only_the_wiring(repo):
     assert flux.pop(rules).replace(b":flux-system:", b":argocd:") == argocd.pop(rules)
     for path, _ in flux.items() ^ argocd.items():
         assert {"gitops", "release", "bootstrap"} & set(path.split("/")) or path == "fleet/platform/README.md"
+
+
+REUSING = """
+NOTE = {"data": {}}
+
+def tenant(tenant):
+    NOTE["data"]["team"] = tenant.name
+    return {"note.yaml": NOTE}
+"""
+
+
+def test_a_component_that_reuses_an_object_gives_each_tenant_its_own_values(repo):
+    classes = yaml.safe_load(repo.file("tier.../tenant").read_text())
+    classes["parameters"]["components"].append("note")
+    repo.write(repo.file("tier.../tenant"), yaml.safe_dump(classes)).write("components/note/__init__.py", REUSING)
+    notes = list(repo.compiled().root.glob("compiled/*/tenants/*/note.yaml"))
+    assert len(notes) > 1
+    assert [yaml.safe_load(note.read_text())["data"]["team"] for note in notes] == [note.parent.name for note in notes]
 
 
 def test_rendering_leaves_nothing_for_the_collector_which_a_run_has_off(mixed):

@@ -1,12 +1,16 @@
 """Any shape survives being written, alone or inside another file."""
 
+from copy import deepcopy
+from operator import setitem
+
 import pytest
 import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sublet.compiler.serialize import Serializer, to_yaml
-from sublet.component import Embedded, Inline
+from sublet.component import KEEP, Embedded, Inline, resource
+from sublet.kube.objects import Constant
 
 _AWKWARD_TEXT = st.text("a: #-\n", max_size=6) | st.just("k" * 1100)
 _SHAPES = st.recursive(
@@ -35,6 +39,28 @@ def test_an_embedded_file_is_the_text_that_it_would_be_alone(shapes):
     read = yaml.safe_load(to_yaml({"a": [{"file": Embedded(inner), "b": 1}], "last": Embedded(inner)}))
     assert read == {"a": [{"file": to_yaml(inner), "b": 1}], "last": to_yaml(inner)}
     assert list(yaml.safe_load_all(read["last"])) == inner
+
+
+def test_a_shared_mapping_is_written_like_any_other_at_every_depth_and_cannot_be_changed():
+    entries = {"name": "a", "expression": "b\n\nc"}
+    shared = Constant(entries)
+
+    def around(value):
+        return {"a": [value, [value, value], {"b": [value], "c": value}], "file": Embedded([{"d": [value]}])}
+
+    assert to_yaml(around(shared)) == to_yaml(around(shared)) == to_yaml(around(entries))
+    for change in (lambda: shared.update(name="b"), lambda: shared.pop("name"), lambda: setitem(shared, "name", "b")):
+        with pytest.raises(TypeError, match="changed copy"):
+            change()
+    copy = deepcopy(shared)
+    copy["name"] = "b"
+    assert to_yaml([[copy], [shared]]) == to_yaml([[entries | {"name": "b"}], [entries]])
+
+
+def test_an_annotation_that_is_added_to_one_object_reaches_no_other():
+    first, second = (resource("v1", "ConfigMap", name, annotations=KEEP) for name in "ab")
+    first["metadata"]["annotations"]["mine"] = "yes"
+    assert "mine" not in second["metadata"]["annotations"]
 
 
 def test_an_embedded_file_may_be_empty_or_json():

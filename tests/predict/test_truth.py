@@ -158,6 +158,11 @@ def test_earlier_objects_use_up_the_guarantee(admit):
     assert [verdict.placements[0].fit for verdict in verdicts] == ["guaranteed", "guaranteed", "partly", "partly"]
 
 
+def test_a_gang_that_earlier_objects_leave_no_room_for_waits_whole(admit):
+    *_, last = admit.all("large", *(indexed_job(name, 8, worker()) for name in "abc"))
+    assert (last.placements[0].fit, last.placements[0].why.rpartition("; ")[2]) == ("partly", "it waits whole")
+
+
 def test_what_was_not_counted_is_not_said_to_fit(admit):
     step = {"name": "train", "container": worker()["spec"]["containers"][0]}
 

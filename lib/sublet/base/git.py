@@ -230,11 +230,12 @@ def changed_files(base: Snapshot, pathspec: str = ":/") -> set[str]:
     if not base.commit:
         return set()
     what, top = "the changed files", base.top
-    # In two steps, because git skips whole folders only when it compares a commit with the index.
+    # By way of the index, because git skips whole folders only when it compares a commit with that.
     staged = ["diff-index", "--cached", "-z", "--name-only", "--ignore-submodules=none", base.commit]
     edited = ["diff-files", "-z", "--name-only", "--ignore-submodules=none"]
     new = ["ls-files", "-z", "--full-name", "--others", "--exclude-standard"]
     listed = {path for each in (staged, edited, new) for path in _listed(base.root, what, *each, "--", pathspec)}
+    # A new file that was staged and then deleted is no change.
     suspects = {path for path in listed if path in base.tree or path in base.links or os.path.lexists(top / path)}
     changed = set()
     for path in suspects:

@@ -167,9 +167,10 @@ def _summary(tenant: Tenant, paths: list[AllowFrom]) -> dict[str, str]:
 
 def _inputs(tenant: Tenant) -> tuple[object, ...]:
     """All that its settings follow from. Comparing these spares describing the many that are the same."""
-    holding, units = tenant.holding, [(key, offer.unit) for key, offer in tenant.cluster.offers.items()]
+    holding = tenant.holding
+    offers = [(key, offer.unit) for key, offer in tenant.cluster.offers.items()]
     held = [(key, grant.guaranteed, grant.limit, grant.weight) for key, grant in holding.held.items()]
-    gpus = units, held, holding.lowered_limits, holding.lost, _lent(tenant)
+    gpus = offers, held, holding.lowered_limits, holding.lost, _lent(tenant)
     return tenant.parameters, tenant.tier_name, _dedicated(tenant), gpus
 
 
@@ -205,6 +206,8 @@ def _unclaimed(account: Account) -> Decimal:
 
 
 def _lowered(tenant: Tenant, grant: Grant) -> str:
+    if tenant.retired and not tenant.audited:
+        return "it retires, so its pods are deleted"
     reason = f"work above its lower guarantee of {grant.offer.amount(grant.guaranteed)} can be evicted"
     firm = [name for name in tenant.tier.priority_classes if name not in PREEMPTIBLE_CLASSES]
     if firm and not tenant.cluster.scheduler.spares_firm_work:

@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 from hashlib import sha256
-from itertools import zip_longest
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -110,22 +109,20 @@ def render(root: Path, target: Target) -> dict[str, str]:
 def render_each(root: Path, targets: Sequence[Target], unwired: Container[str] = ()) -> Iterator[dict[str, str]]:
     """The files of each. The clusters named in `unwired` are without their tenants' wiring."""
     own = own_components(root)
-    drafts = [_draft(root, target, own, wired=target.name not in unwired) for target in targets]
-    # Each component does all targets in a row, which takes half the time: its code stays in the processor's cache.
-    for turn in zip_longest(*(draft.components for draft in drafts)):
-        for draft, name in zip(drafts, turn, strict=True):
-            if name:
-                draft.run(name)
+    drafts = [_draft(root, target, own, unwired) for target in targets]
+    # A built-in component does all targets in a row, in half the time, as its code stays in the processor's cache.
+    # A repository's own may reuse its objects, so each target with one is written and turned into text by itself.
+    together = [draft for draft in drafts if own.isdisjoint(draft.waiting)]
+    while together := [draft for draft in together if draft.waiting]:
+        for draft in together:
+            draft.run_next()
     return (draft.texts() for draft in drafts)
 
 
 def render_wiring(root: Path, tenant: Tenant) -> dict[str, str]:
     """The files that built-in components write for a tenant in its platform's folder."""
     alone = tenant.alone()
-    draft = _Draft(root, tenant.cluster, lambda name: [("wiring_of_tenant", alone)], {})
-    for name in draft.components:
-        draft.run(name)
-    return draft.texts()
+    return _Draft(root, tenant.cluster, lambda name: [("wiring_of_tenant", alone)], {}).texts()
 
 
 class _Draft:
@@ -133,11 +130,13 @@ class _Draft:
 
     def __init__(self, root: Path, target: Target, calls: Callable[[str], _Calls], sublets: Files) -> None:
         self.root, self.target, self.calls = root, target, calls
-        self.components = in_force(target, target.parameters["components"])
+        self.waiting = list(in_force(target, target.parameters["components"]))
+        """The components that have yet to run."""
         self.files = dict(sublets)
         self.authors = dict.fromkeys(sublets, "sublet")
 
-    def run(self, name: str) -> None:
+    def run_next(self) -> None:
+        name = self.waiting.pop(0)
         try:
             for path, content in _written(component(_folders(self.root), name), self.calls(name)):
                 if not _RELATIVE_PATH.fullmatch(path):
@@ -149,6 +148,9 @@ class _Draft:
             raise _crash(self.root, self.target, name, error) from error
 
     def texts(self) -> dict[str, str]:
+        """Its files as text, once the remaining components have run."""
+        while self.waiting:
+            self.run_next()
         texts, serializer = {}, Serializer(self.files)
         for path, content in self.files.items():
             try:
@@ -159,10 +161,10 @@ class _Draft:
         return texts
 
 
-def _draft(root: Path, target: Target, own: set[str], wired: bool) -> _Draft:
+def _draft(root: Path, target: Target, own: set[str], unwired: Container[str]) -> _Draft:
     if isinstance(target, Tenant):
         return _Draft(root, target, lambda name: [("tenant", target if name in own else target.apart)], {})
-    tenants = target.tenants.values() if wired else ()
+    tenants = () if target.name in unwired else target.tenants.values()
     alone = [tenant.alone() for tenant in tenants]
 
     def calls(name: str) -> _Calls:

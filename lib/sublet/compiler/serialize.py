@@ -9,16 +9,18 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import repeat
 from math import isfinite
 from typing import Any
 
 import yaml
 
 from sublet.component import Embedded, Files, Inline
+from sublet.kube.objects import Constant
 from sublet.spec.quantity import plain
 
 _SURELY_TEXT = re.compile(r"[A-Za-z/$]|--[a-z]|[0-9]+(m|[KMGTP]i?|[hms])\Z|[0-9]+(\.[0-9]+){2,3}(/[0-9]+)?\Z")
-_NEEDS_NO_ESCAPE = re.compile(r"[ !#-\[\]-~]*")
+_LINE_START = re.compile(r"\n(?!\n)")
 _READ_AS_OTHER = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 _LONGEST_BARE_KEY = 128
 _LITERALS = {bool, int, float, Decimal, type(None)}
@@ -40,8 +42,8 @@ def _one_line(text: str) -> str:
     unquoted = is_plain(text) and ARGO_SKIP_MARKER not in text
     if unquoted and text.isascii() and not (": " in text or " #" in text or text.endswith((":", " "))):
         return text
-    if not unquoted and _NEEDS_NO_ESCAPE.fullmatch(text):
-        return _defused(f'"{text}"')
+    if not unquoted and text.isascii() and text.isprintable():
+        return _defused(json.dumps(text))
     scalar = yaml.ScalarEvent(None, None, (True, True), text, style=None if unquoted else '"')
     events = *_OPENING, scalar, *_CLOSING
     written: str = yaml.emit(events, Dumper=yaml.CBaseDumper, allow_unicode=True, width=_NO_FOLDING)
@@ -56,14 +58,13 @@ def _lines(text: str, line: str) -> str:
     if has_loose_space or ARGO_SKIP_MARKER in text or not text.replace("\n", "").isprintable():
         return _one_line(text)
     header = "|" if text.endswith("\n") else "|-"
-    return header + _indented(text, line)
+    return header + _indented("\n" + text.removesuffix("\n"), line)
 
 
+@lru_cache(maxsize=4096)
 def _indented(text: str, line: str) -> str:
-    """The text with `line`, a break and an indentation, before each of its lines. Empty lines stay empty."""
-    indented = line + text.removesuffix("\n").replace("\n", line)
-    # Twice, because in a run of empty lines one match hides the next.
-    return indented.replace(line + "\n", "\n\n").replace(line + "\n", "\n\n") if "\n\n" in text else indented
+    """The text with `line`, a break and an indentation, in place of each break. Empty lines stay empty."""
+    return _LINE_START.sub(line, text)
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -74,21 +75,23 @@ def _literal(value: bool | int | float | Decimal | None) -> str:
 
 
 def _word(value: Any) -> str | None:
-    """A number, a truth value, null, or a collection that the caller found empty. None for any other kind."""
-    return _literal(value) if type(value) in _LITERALS else _EMPTY.get(type(value))
+    """A number, a truth value, null, or an empty collection. None for anything else."""
+    if type(value) in _LITERALS:
+        return _literal(value)
+    return _EMPTY[type(value)] if type(value) in _EMPTY and not value else None
 
 
 class _Margin:
     """What stands before a value: a line break, the indentation, and the dashes of any lists that start with it."""
 
-    def __init__(self, text: str, plain: "_Margin | None" = None) -> None:
+    def __init__(self, text: str, further: "_Margin | None" = None) -> None:
         self.text = text
-        self.plain = plain or self
+        self.further = further or self
         """The margin of the value's further lines."""
 
     @cached_property
     def deeper(self) -> "_Margin":
-        return _Margin(self.text + "  ") if self.plain is self else self.plain.deeper
+        return _Margin(self.text + "  ") if self.further is self else self.further.deeper
 
     @cached_property
     def dashed(self) -> "_Margin":
@@ -96,17 +99,18 @@ class _Margin:
 
 
 _TOP = _Margin("", _Margin("\n"))
+"""No break stands before a file's first line."""
 
 
 @lru_cache(maxsize=4096)
 def _key(margin: _Margin, key: str) -> str:
     name = _one_line(key)
-    return margin.text + (f"{name}:" if len(name) <= _LONGEST_BARE_KEY else f"? {name}{margin.plain.text}:")
+    return margin.text + (f"{name}:" if len(name) <= _LONGEST_BARE_KEY else f"? {name}{margin.further.text}:")
 
 
 @lru_cache(maxsize=4096)
 def _text_item(margin: _Margin, text: str) -> str:
-    return margin.text + _lines(text, margin.plain.text)
+    return margin.text + _lines(text, margin.further.text)
 
 
 @lru_cache(maxsize=8192)
@@ -119,26 +123,31 @@ class Serializer:
 
     def __init__(self, files: Files) -> None:
         self.files = files
-        self.texts: dict[str, str] = {}
+        self._written: dict[str, list[str]] = {}
 
     def text(self, path: str) -> str:
-        if path not in self.texts:
-            content = self.files[path]
-            if isinstance(content, str):
-                return content
-            self.texts[path] = to_json(content) if path.endswith(".json") else self.yaml(content)
-        return self.texts[path]
+        content = self.files[path]
+        if isinstance(content, str):
+            return content
+        return to_json(content) if path.endswith(".json") else _joined(self._pieces_of(path))
 
     def yaml(self, content: Any) -> str:
         pieces: list[str] = []
         self._documents(content, _TOP, pieces)
-        return "".join([*pieces, "\n"]) if pieces else ""
+        return _joined(pieces)
+
+    def _pieces_of(self, path: str) -> list[str]:
+        if path not in self._written:
+            pieces: list[str] = []
+            self._documents(self.files[path], _TOP, pieces)
+            self._written[path] = pieces
+        return self._written[path]
 
     def _documents(self, content: Any, margin: _Margin, pieces: list[str]) -> None:
         """Appends the content to `pieces`. A mapping is one document, and a list is several."""
         for index, document in enumerate(content if isinstance(content, list) else [content]):
             if index:
-                margin = margin.plain
+                margin = margin.further
                 pieces.append(f"{margin.text}---")
             self._value(document, margin, pieces)
 
@@ -156,32 +165,36 @@ class Serializer:
             self._value(self._as_data(value), margin, pieces)
 
     def _sequence(self, items: Sequence[Any], margin: _Margin, pieces: list[str]) -> None:
-        dashed, further = margin.dashed, margin.plain.dashed
+        dashed, next_dashed = margin.dashed, margin.further.dashed
         for item in items:
-            # The two usual kinds skip `_value`, as a compile writes millions of them.
+            # The usual kinds skip `_value`, as a compile writes millions of them.
             if type(item) is str:
                 pieces.append(_text_item(dashed, item))
+            elif type(item) is Constant:
+                pieces.append(item.written.get(dashed) or self._constant(item, dashed))
             elif type(item) is dict and item:
                 self._mapping(item, dashed, pieces)
             else:
                 self._value(item, dashed, pieces)
-            dashed = further
+            dashed = next_dashed
 
     def _mapping(self, mapping: dict[str, Any], margin: _Margin, pieces: list[str]) -> None:
-        plain = margin.plain
+        further = margin.further
         for key, value in mapping.items():
             kind = type(value)
             if kind is str:
                 pieces.append(_text_entry(margin, key, value))
             elif kind is dict and value:
                 pieces.append(_key(margin, key))
-                self._mapping(value, plain.deeper, pieces)
+                self._mapping(value, further.deeper, pieces)
             elif (kind is list or kind is tuple) and value:
                 pieces.append(_key(margin, key))
-                self._sequence(value, plain, pieces)
+                self._sequence(value, further, pieces)
+            elif kind in _LITERALS:
+                pieces += _key(margin, key), " ", _literal(value)
             else:
                 self._other_entry(key, value, margin, pieces)
-            margin = plain
+            margin = further
 
     def _other_entry(self, key: str, value: Any, margin: _Margin, pieces: list[str]) -> None:
         if word := _word(value):
@@ -191,9 +204,16 @@ class Serializer:
             pieces.append(f"{_key(margin, key)} |")
             self._documents(value.content, margin.deeper, pieces)
         elif type(value) is Inline and self._is_yaml_mapping(value.path):
-            pieces += _key(margin, key), _indented(self.text(value.path), margin.deeper.text)
+            line = margin.deeper.text
+            pieces += _key(margin, key), line, *map(_indented, self._pieces_of(value.path), repeat(line))
         else:
             self._mapping({key: self._as_data(value)}, margin, pieces)
+
+    def _constant(self, mapping: Constant, margin: _Margin) -> str:
+        pieces: list[str] = []
+        self._value(dict(mapping), margin, pieces)
+        mapping.written[margin] = "".join(pieces)
+        return mapping.written[margin]
 
     def _is_yaml_mapping(self, path: str) -> bool:
         content = self.files.get(path)
@@ -209,6 +229,10 @@ class Serializer:
         if isinstance(value, Mapping):
             return dict(value)
         raise TypeError(f"a {type(value).__name__} has no place in a manifest")
+
+
+def _joined(pieces: list[str]) -> str:
+    return "".join([*pieces, "\n"]) if pieces else ""
 
 
 def _defused(text: str) -> str:

@@ -27,6 +27,8 @@ class Difference:
     orphaned: list[str] = field(default_factory=list)
     new_folders: list[str] = field(default_factory=list)
     """Targets that are missing whole, which one rename moves into place."""
+    single: list[str] = field(default_factory=list)
+    """The missing and edited files of the other targets, which are moved one by one."""
     spared: list[str] = field(default_factory=list)
     """Not the compiler's, and left alone."""
     written: list[str] = field(default_factory=list)
@@ -123,6 +125,8 @@ def compare(root: Path, output: str, files: Mapping[str, bytes], exists: bool, s
                 os.makedirs(folder, exist_ok=True)
                 made.add(folder)
             write_new(staged, content)
+    if exists:
+        difference.single = [*difference.missing, *difference.edited]
     for foreign in on_disk.items():
         difference.add_foreign(*foreign)
     return difference
@@ -182,13 +186,7 @@ def commit(root: Path, difference: Difference) -> None:
         with suppress(OSError):
             for parent in Path(path).parents[:-1]:
                 (compiled / parent).rmdir()
-    whole = set(difference.new_folders)
-    single = [
-        path
-        for path in (*difference.missing, *difference.edited)
-        if not any("/".join(path.split("/", depth)[:depth]) in whole for depth in (2, 3))
-    ]
-    moves = [*difference.new_folders, *single]
+    moves = [*difference.new_folders, *difference.single]
     for folder in {path.rpartition("/")[0] for path in moves}:
         (compiled / folder).mkdir(parents=True, exist_ok=True)
     for path in moves:

@@ -61,7 +61,9 @@ def resource(
     if labels:
         metadata["labels"] = labels
     if annotations:
-        metadata["annotations"] = annotations
+        # These are copied, so that adding to one object's annotations does not add to every object's.
+        is_shared = annotations is KEEP or annotations is REPLACE
+        metadata["annotations"] = dict(annotations) if is_shared else annotations
     return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **body}
 
 

@@ -140,13 +140,13 @@ def _prepare(
             old = earlier.load(base, Path(scratch, "base"), None, fleet)
             rework = Rework.of(old, fleet, published, last.message if last else "", Path(scratch, "published"))
             outcome.plan = between(base, old, fleet, set(), None, vouched=rework.vouched_files)
-            proved = validate(fleet, request.upstream, strict=request.strict, proved=rework.untouched)
-            if problems := errors(proved.findings):
+            result = validate(fleet, request.upstream, strict=request.strict, proved=rework.untouched)
+            if problems := errors(result.findings):
                 raise Refused(*problems)
         except Refused as refusal:
             raise Refused(*refusal.findings, outcome=_NOTHING) from None
-        outcome.warnings = proved.findings
-        outcome.seal = seal.trailer(rework.receipts, set(filter(None, map(rework.parts.owner, proved.doubted))))
+        outcome.warnings = result.findings
+        outcome.seal = seal.trailer(rework.receipts, set(filter(None, map(rework.parts.owner, result.doubted))))
         # Terraform's lock file is the one thing there that people commit.
         by_people = {path: blob for path, blob in committed.items() if may_be_committed(path)}
         blobs = by_people | rework.blobs

@@ -1,12 +1,31 @@
 """Kubernetes objects as plain data, and ways to look into one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 Document = dict[str, Any]
 """One Kubernetes object, or any other mapping that is written as YAML or JSON."""
 Keys = tuple[str | int, ...]
 """The way to a field, such as `("spec", "containers", 0)`."""
+
+
+class Constant(dict[str, str]):
+    """A mapping of texts that many objects share. It cannot be changed, so it is turned into YAML only once."""
+
+    def __init__(self, entries: Mapping[str, str]) -> None:
+        super().__init__(entries)
+        self.written: dict[object, str] = {}
+        """Its YAML, by the margin at which it stands."""
+
+    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise TypeError("many objects share this mapping, so replace it with a changed copy")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, str]]]:
+        """A copy is an ordinary dictionary."""
+        return dict, (dict(self),)
 
 
 @dataclass(frozen=True)

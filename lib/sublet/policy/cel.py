@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from sublet.kube.objects import Constant
+
 _REFERENCE = re.compile(r"\bvariables\.(\w+)")
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r"})
 
@@ -36,16 +38,16 @@ def needed(variables: Mapping[str, str], expressions: Iterable[str]) -> list[dic
     return list(ordered.values())
 
 
-@lru_cache(maxsize=1024)
-def _parsed(expression: str) -> tuple[str, list[str]]:
-    """Its text and its references. The text is one string for all tenants, which the serializer knows at a glance."""
-    return expression.strip(), references(expression)
+@lru_cache(maxsize=2048)
+def _variable(name: str, expression: str) -> tuple[Constant, list[str]]:
+    """Its entry in a policy, and the variables that it uses."""
+    return Constant({"name": name, "expression": expression.strip()}), references(expression)
 
 
 def _add(ordered: dict[str, dict[str, str]], variables: Mapping[str, str], names: list[str]) -> None:
     for name in names:
         if name not in ordered:
-            expression, used = _parsed(variables[name])
+            entry, used = _variable(name, variables[name])
             if used:
                 _add(ordered, variables, used)
-            ordered[name] = {"name": name, "expression": expression}
+            ordered[name] = entry

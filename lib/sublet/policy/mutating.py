@@ -6,6 +6,7 @@ from typing import Any
 
 from sublet.model import datasets, names
 from sublet.model.cluster import Cluster, Tenant
+from sublet.model.pool import Pool
 from sublet.policy import constants
 from sublet.policy.cel import literal, needed
 from sublet.policy.library import Mutation, is_needed, library_of
@@ -53,6 +54,11 @@ def _spec(
     }
 
 
+@lru_cache(maxsize=64)
+def _of_pools(cluster: Cluster, pools: tuple[Pool, ...]) -> dict[str, str]:
+    return constants.of_pools(cluster, list(pools))
+
+
 def inside(tenant: Tenant) -> dict[str, Spec]:
     """A vCluster's own mutating policies, by name."""
     cluster, claims = tenant.cluster, datasets.through_csi(tenant)
@@ -64,7 +70,7 @@ def inside(tenant: Tenant) -> dict[str, Spec]:
         "facts": constants.data({key: text for key, text in tenant.admission_facts.items() if key in _FACTS_INSIDE}),
         "homeTolerations": constants.data(constants.own_tolerations(tenant.home_pools)),
         "readOnlyClaims": literal(claims),
-        **constants.of_pools(cluster, tenant.pools),
+        **_of_pools(cluster, tuple(tenant.pools)),
         "gangs": literal(has_gangs),
         "inside": "true",
         "placing": "true",

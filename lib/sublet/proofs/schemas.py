@@ -19,6 +19,7 @@ from sublet.kube.documents import documents
 from sublet.model.cluster import Cluster, Tenant
 from sublet.proofs.manifests import File, Output, values_name
 from sublet.proofs.upstream import NotPinned, Unavailable, Upstream
+from sublet.spec.hardware import Chart
 
 
 class Skipped(NamedTuple):
@@ -170,18 +171,22 @@ class Schemas:
     def unpinned_values(self, target: Target, paths: Iterable[str]) -> Iterator[Skipped]:
         """What `check` would say of the values among these files for which no schema is pinned."""
         folder = f"{COMPILED}/{target.output}/"
-        for path in paths:
-            if name := values_name(path.removeprefix(folder)):
-                check = self._for_values(target, name)
-                if isinstance(check, Skipped) and not check.pinned:
-                    yield check
+        for name in filter(None, (values_name(path.removeprefix(folder)) for path in paths)):
+            chart = _chart_of(target, name)
+            is_pinned = chart and f"{name}/{chart.version}" in self.upstream.charts
+            if not is_pinned and isinstance(skipped := self._for_values(target, name), Skipped):
+                yield skipped
 
     def _for_values(self, target: Target, name: str) -> Check | Skipped:
-        if isinstance(target, Tenant):
-            releases = [target.release]
-        else:
-            releases = [target.gpu_operator, target.scheduler_release, *target.operators]
-        if not (chart := {release.chart.name: release.chart for release in releases}.get(name)):
+        if not (chart := _chart_of(target, name)):
             return Skipped(f"values/{name}", "it names no release", pinned=False)
         check = self._once(self._for_chart, name, chart.version)
         return _skipped(f"values for {name} {chart.version}", check) if isinstance(check, Unavailable) else check
+
+
+def _chart_of(target: Target, name: str) -> Chart | None:
+    if isinstance(target, Tenant):
+        releases = [target.release]
+    else:
+        releases = [target.gpu_operator, target.scheduler_release, *target.operators]
+    return {release.chart.name: release.chart for release in releases}.get(name)

@@ -30,6 +30,8 @@ class Upstream:
     def __init__(self, folder: Path | None, pins: dict[str, dict[str, Any]] | None = None) -> None:
         self.folder, self.downloads = folder or cache_folder() / "upstream", folder is None
         self.pins = lock() if pins is None else pins
+        self.charts = {pin["chart"] for pin in self.pins.values() if "chart" in pin}
+        """Each chart whose values have a pinned schema, as `<name>/<version>`."""
         self.outage: str | None = None
 
     def read(self, key: str, wanted: str) -> bytes:

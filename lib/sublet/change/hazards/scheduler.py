@@ -39,9 +39,7 @@ def _recounted(old: Cluster, new: Cluster) -> Iterator[Hazard]:
         pool = new.pools.get(before.name)
         facts = differing(name=(counted_under(before), counted_under(pool))) if pool in new.gpu_pools else {}
         if facts and (users := [tenant.name for tenant in old.tenants_on(before)]):
-            change = (
-                f"{new.scheduler.title} gets a new description of {before.name}, as its topology cannot be edited"
-            )
+            change = f"{new.scheduler.title} gets a new description of {before.name}, as its topology cannot be edited"
             lost = (
                 "pods that run there go on, but are neither counted nor evicted, and new ones can be sent to their "
                 f"nodes and wait. {affected(users)}"

@@ -26,7 +26,7 @@ FITS: dict[Fit, str] = {
     "guaranteed": "All its pods fit the guarantee, and start whatever other teams run.",
     "may-wait": "Its pods fit the guarantee, but are larger than is sure to find room, or choose their nodes.",
     "borrows": "Its pods fit the limit. It may wait, and may be evicted.",
-    "partly": "It can start, but some pods wait for others to end.",
+    "partly": "It can start, but some of its pods, or all of a gang, wait for your other pods to end.",
     "never": "No node can take one of its pods, or it needs more at once than the team may have.",
     "unknown": "Not all of it could be counted, as with a DaemonSet or a kind that Sublet does not know.",
     "no-gpu": "It joins no queue.",
@@ -154,7 +154,8 @@ class _Claim:
             yield "unknown", "the scheduler turns gpu-memory into a fraction only once it knows the card"
         for name, most, bound in self._ceilings:
             if self._with_earlier(name) > most:
-                yield "partly", f"{self._asks(name)}, and {bound}; the other pods wait"
+                waits = "it waits whole" if self._least[name] >= self.total[name] else "the other pods wait"
+                yield "partly", f"{self._asks(name)}, and {bound}; {waits}"
         if any(pods.count > pool.max_nodes and nodes.one_to_a_node(pods, self.workload.owner) for pods in members):
             yield "partly", f"its pods keep off each other's nodes, and {pool.name} has {pool.max_nodes}"
         if not cluster.scheduler.places_pods and any(map(self._may_be_put_together, members)):

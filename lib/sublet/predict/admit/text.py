@@ -17,7 +17,7 @@ _FITS = {
     "guaranteed": "fits the guarantee",
     "may-wait": "may wait for room",
     "borrows": "must borrow",
-    "partly": "can run only in part at a time",
+    "partly": "does not fit all at once",
     "never": "can never be placed",
     "unknown": "cannot be counted",
     "no-gpu": "fits the quota",
