@@ -64,6 +64,7 @@ def fleet_of(size: int, scratch: Path) -> Results:
     subprocess.run([SUBLET, "compile"], cwd=root, check=True, capture_output=True)
     fleets.commit(root)
     newcomer.rename(root / fleet[-1].path)
+    subprocess.run([SUBLET, "compile"], cwd=root, check=True, capture_output=True)
     rivals.create(root, fleet, kapitan, chart)
 
     log = scratch / "other.log"

@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from tools.bench.fleets import SHAPES, Member, write
+from tools.bench.fleets import Member, write
 
 _KADET = """\
 import json
@@ -55,15 +55,26 @@ def objects(texts: Iterable[str]) -> Counter[str]:
 def create(compiled: Path, fleet: list[Member], kapitan: Path, chart: Path) -> None:
     project = {"tenant/__init__.py": _KADET, "inventory/classes/tenant.yml": _CLASS}
     templates = {"Chart.yaml": "{apiVersion: v2, name: fleet, version: 1.0.0}", "templates/tenants.yaml": _LOOP}
-    for model in fleet[: len(SHAPES)]:
-        files = tenant_files(compiled, model)
-        parsed = json.dumps({path: _documents(text) for path, text in files.items()})
-        body = "---\n" + "---\n".join(files.values()).replace("{{", '{{ "{{" }}')
-        for key in ("name", "cluster", "previous"):
-            parsed = parsed.replace(getattr(model, key), f"@{key}@")
-            body = body.replace(getattr(model, key), f"{{{{ .{key} }}}}")
-        project[f"tenant/{model.shape}.json"] = parsed
-        templates[f"templates/_{model.shape}.tpl"] = f'{{{{ define "shape{model.shape}" }}}}{body}{{{{ end }}}}'
-    project |= {each.path: json.dumps({"classes": ["tenant"], "parameters": {"tenant": vars(each)}}) for each in fleet}
+    shapes: dict[tuple[str, ...], int] = {}
+    values = []
+    for member in fleet:
+        files = tenant_files(compiled, member)
+        # Tenants with the same settings can still differ, as in their parts of a department's limit.
+        shape = tuple(_with_holes(text, member, "@{}@") for text in files.values())
+        if shape not in shapes:
+            number = shapes[shape] = len(shapes)
+            parsed = json.dumps({path: _documents(text) for path, text in files.items()})
+            project[f"tenant/{number}.json"] = _with_holes(parsed, member, "@{}@")
+            body = "---\n" + "---\n".join(files.values()).replace("{{", '{{ "{{" }}')
+            body = _with_holes(body, member, "{{{{ .{} }}}}")
+            templates[f"templates/_{number}.tpl"] = f'{{{{ define "shape{number}" }}}}{body}{{{{ end }}}}'
+        values.append(vars(member) | {"shape": shapes[shape]})
+        project[member.path] = json.dumps({"classes": ["tenant"], "parameters": {"tenant": values[-1]}})
     write(kapitan, project)
-    write(chart, templates | {"values.yaml": json.dumps({"tenants": list(map(vars, fleet))})})
+    write(chart, templates | {"values.yaml": json.dumps({"tenants": values})})
+
+
+def _with_holes(text: str, member: Member, hole: str) -> str:
+    for key in ("name", "cluster", "previous"):
+        text = text.replace(getattr(member, key), hole.format(key))
+    return text
