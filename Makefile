@@ -53,7 +53,7 @@ generate: setup
 
 bench: bench-cold
 	$(BIN)/python -m tools.bench $(SIZES)
-	$(BIN)/python -m tools.bench.pull_request --no-receipts
+	$(BIN)/python -m tools.bench.pull_request --rounds 3 --no-receipts
 	$(BIN)/python -m tools.bench.admission
 	$(BIN)/python -m tools.bench.statement
 	$(BIN)/python -m tools.bench.doctor

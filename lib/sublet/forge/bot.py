@@ -108,7 +108,8 @@ def merge_routine(host: Host, root: Path) -> Iterator[str]:
         if change.is_empty:
             return "it changes nothing"
         people = People(host, proposal, checks)
-        verdict = judge(change, people.wrote, Reviewers(people.approve, people.ask_for_changes), known)
+        is_checked = git.leads_to(root, base, proposal.head)
+        verdict = judge(change, people.wrote, Reviewers(people.approve, people.ask_for_changes), known, is_checked)
         _keep_comment(host, proposal, REVIEW_MARKER, as_markdown(verdict))
         if verdict.reasons:
             return f"needs a reviewer: {', '.join(dict.fromkeys(reason.code for reason in verdict.reasons))}"

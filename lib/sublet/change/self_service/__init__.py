@@ -53,11 +53,16 @@ class Verdict:
         return bool(self.reasons) and PLATFORM_TEAM not in self.approvers
 
 
-def judge(change: Change, is_member: Membership, reviewers: Reviewers, known: Receipts) -> Verdict:
-    return Verdict(change.base.commit, change.head, list(_reasons(change, is_member, reviewers, known)))
+def judge(
+    change: Change, is_member: Membership, reviewers: Reviewers, known: Receipts, is_checked: bool = False
+) -> Verdict:
+    """`is_checked` says that the pipeline, and so `compile --check`, has passed on the very files of the merge."""
+    return Verdict(change.base.commit, change.head, list(_reasons(change, is_member, reviewers, known, is_checked)))
 
 
-def _reasons(change: Change, is_member: Membership, reviewers: Reviewers, known: Receipts) -> Iterable[Reason]:
+def _reasons(
+    change: Change, is_member: Membership, reviewers: Reviewers, known: Receipts, is_checked: bool
+) -> Iterable[Reason]:
     base = change.base
     if not any(path.startswith(f"{TARGETS}/") for path in base.blobs):
         return [checked.OTHER_FILE.because("the base has no platform here, so there is no policy to judge by")]
@@ -65,6 +70,10 @@ def _reasons(change: Change, is_member: Membership, reviewers: Reviewers, known:
         old = earlier.fleet_of(base, Path(scratch), [path for path in base.blobs if not path.startswith(_OUTPUT)])
         platforms = turned_platforms(old, change.platform_files, clock.today())
         new = _with_files(old, change.tenant_files | platforms)
+        # A change to any other file may have changed the pipeline.
+        if is_checked and not (change.others or errors(old.findings) or errors(new.findings)):
+            for receipt in checked.left_alone(change, old, new):
+                known.add(receipt)
         try:
             plan = None if errors(new.findings) else between(base, old, new, {*change.tenant_files, *platforms}, known)
             case = Case(change, old, new, plan, is_member, reviewers, known, platforms)

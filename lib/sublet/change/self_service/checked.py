@@ -1,15 +1,17 @@
 """Reasons from the change's files, the checks and the plan."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from sublet.base.findings import Finding, errors, listing
 from sublet.change.attention import Attention
 from sublet.change.self_service.case import Case, Code, Reason, rule
+from sublet.change.self_service.change import Change
 from sublet.compiler.build import unlike
 from sublet.compiler.kapitan_inputs import compile_other_inputs
 from sublet.compiler.parts import Blobs, Parts
 from sublet.compiler.spared import may_be_committed
 from sublet.compiler.tree import COMPILED
+from sublet.inventory.load import Fleet
 
 MOST_TENANTS = 5
 
@@ -49,6 +51,18 @@ def of_findings(findings: Iterable[Finding]) -> Iterator[Reason]:
 @rule
 def the_checks_pass(case: Case) -> Iterator[Reason]:
     return of_findings(case.new.findings)
+
+
+def left_alone(change: Change, old: Fleet, new: Fleet) -> set[bytes]:
+    """The receipts of the parts of which the change touches neither the inputs nor the files."""
+
+    def receipts(fleet: Fleet, files: Mapping[str, str | None]) -> set[bytes]:
+        parts = Parts(fleet)
+        output = {path: blob for path, blob in files.items() if blob and not may_be_committed(path)}
+        return set(parts.receipts(parts.grouped(output)).values())
+
+    held = change.base.below(COMPILED)
+    return receipts(old, held) & receipts(new, held | change.output)
 
 
 def _not_the_compilers(case: Case, merged: Blobs) -> set[str]:
