@@ -24,13 +24,13 @@ def _sharing(pool: Pool) -> str:
 
 
 def _pool(cluster: Cluster, old: Pool, new: Pool | None, on_scaleway: bool) -> Iterator[Hazard]:
-    if new and (old.spec, old.root_volume_gb, _sharing(old)) == (new.spec, new.root_volume_gb, _sharing(new)):
-        return
+    def users() -> str:
+        return affected(tenant.name for tenant in cluster.tenants_on(old))
+
     subject = f"{cluster.name}/{old.name}"
-    users = affected(tenant.name for tenant in cluster.tenants_on(old))
     if new is None:
         if on_scaleway or old.model:
-            lost = f"{'its nodes and their pods are deleted' if on_scaleway else 'no pod starts there'}. {users}"
+            lost = f"{'its nodes and their pods are deleted' if on_scaleway else 'no pod starts there'}. {users()}"
             safe_way = "move its grants and drain its nodes first"
             yield REMOVE_POOL.of(subject, {}, f"the pool {old.name} is removed", lost, safe_way)
         return
@@ -40,16 +40,16 @@ def _pool(cluster: Cluster, old: Pool, new: Pool | None, on_scaleway: bool) -> I
         root_volume_gb=(old.root_volume_gb, new.root_volume_gb),
     )
     if on_scaleway and facts:
-        lost = f"Terraform deletes all of its nodes before it creates new ones. {users}"
+        lost = f"Terraform deletes all of its nodes before it creates new ones. {users()}"
         yield REPLACE_POOL.of(subject, facts, f"the pool {old.name} changes {in_words(facts)}", lost, _NEW_POOL)
     facts = differing(sharing=(_sharing(old), _sharing(new)))
     if facts and old.has_whole_gpus and new.has_whole_gpus:
-        lost = f"pods that run keep their queues, so a team may get no whole node until they end. {users}"
+        lost = f"pods that run keep their queues, so a team may get no whole node until they end. {users()}"
         safe_way = "have the teams restart their pods that take less than a node"
         yield SHARING_MODE.of(subject, facts, f"the pool {old.name} changes {in_words(facts)}", lost, safe_way)
     elif facts:
         kind = MIG_LAYOUT if old.mode == new.mode == "mig" else SHARING_MODE
-        lost = f"every GPU of the pool must be idle, so all work on it ends, on unchanged slices too. {users}"
+        lost = f"every GPU of the pool must be idle, so all work on it ends, on unchanged slices too. {users()}"
         relabel = "apply Terraform" if on_scaleway else "run the `kubectl label` command in the platform's README"
         in_place = f"drain its nodes, merge, {relabel} to relabel them, and uncordon them once they offer the new units"
         safe_way = f"{_NEW_POOL}. Or, in place: {in_place}"
